@@ -139,7 +139,7 @@ def main() -> None:
     try:
         app(prog_name="eigenatlas")
     except InputError as error:
-        _fail(str(error))
+        _fail(error.note)
     except MemoryError:
         _fail("There is not enough memory for this. Choose fewer columns with --variables.")
     finally:

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from eigenatlas.notes import Setting, worded
 from eigenatlas.phrases import counted
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def _console(stderr: bool = False) -> Console:
 
 def _plain(text: str, style: str = "") -> Text:
     """A cell cannot move the cursor or change colours."""
-    return Text(CONTROL_CHARACTERS.sub(" ", text), style)
+    return Text(CONTROL_CHARACTERS.sub(" ", worded(text, Setting.as_flag)), style)
 
 
 def _print_line(console: Console, *parts: Text) -> None:
@@ -99,4 +100,6 @@ def _jsonable(value: Any) -> Any:
         return [_jsonable(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    return value if value is None or isinstance(value, bool | int | str) else str(value)
+    if isinstance(value, str):
+        return worded(value, Setting.as_flag)
+    return value if value is None or isinstance(value, bool | int) else str(value)
