@@ -3,13 +3,17 @@
 from collections.abc import Collection
 from math import isfinite
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from eigenatlas.errors import InputError
-from eigenatlas.notes import Part
+from eigenatlas.notes import Part, Setting
 from eigenatlas.phrases import listed
 
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
 Choice = TypeVar("Choice")
+Seed: TypeAlias = "int | Generator | None"
 
 
 def one_of(name: Part, value: Choice, choices: Collection[object]) -> Choice:
@@ -39,3 +43,24 @@ def fraction(name: Part, value: Any) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(name, f" must lie between 0 and 1, not {value!r}.")
     return float(value)
+
+
+def seed_of(seed: Seed) -> int:
+    """The whole number from which every block of work derives its own random numbers.
+
+    A whole number stays as it is. A NumPy generator gives one draw, and None gives a fresh number each time.
+    So call this once for each fit or test, and keep the result.
+
+    >>> seed_of(7)
+    7
+    """
+    if isinstance(seed, Integral) and not isinstance(seed, bool) and int(seed) >= 0:
+        return int(seed)
+    # The command line imports this module for its help, which must not wait for NumPy.
+    import numpy as np
+
+    if seed is None or isinstance(seed, np.random.Generator):
+        return int(np.random.default_rng(seed).integers(2**32))
+    raise InputError(
+        Setting("seed"), f" must be a whole number of at least 0, a NumPy Generator or None, not {seed!r}."
+    )
