@@ -7,7 +7,8 @@ import pytest
 
 import eigenatlas as ea
 from eigenatlas.analysis.measurements import choose_measurements
-from eigenatlas.analysis.naming import as_table, match_columns
+from eigenatlas.data.frames import as_frame
+from eigenatlas.data.names import match_columns
 
 COLUMBUS = distribution("libpysal").locate_file("libpysal/examples/columbus/columbus.shp")
 
@@ -78,4 +79,4 @@ def test_numbers_held_as_objects_are_variables():
     expected = ea.analyze(table, resamples=0).scores
     pd.testing.assert_frame_equal(ea.analyze(boxed, resamples=0).scores, expected)
     assert (boxed.dtypes == np.dtype(object)).all()
-    assert as_table(pd.DataFrame({"id": [2**60 + 1, None]}, dtype=object))["id"][0] == 2**60 + 1
+    assert as_frame(pd.DataFrame({"id": [2**60 + 1, None]}, dtype=object))["id"][0] == 2**60 + 1

@@ -12,14 +12,14 @@ from eigenatlas.analysis.eigenmaps_settings import (
     MOST_CANDIDATES,
     EigenmapSettings,
 )
-from eigenatlas.analysis.map_fields import require_shapes, shapes_of
-from eigenatlas.analysis.naming import as_table
 from eigenatlas.analysis.neighbours import build_weights
 from eigenatlas.analysis.notes import Caution
 from eigenatlas.analysis.settings import NEIGHBOURS
 from eigenatlas.autocorrelation import moran
 from eigenatlas.autocorrelation.columns import Columns
 from eigenatlas.autocorrelation.sample import linked_sample
+from eigenatlas.data.frames import as_frame
+from eigenatlas.data.shapes import require_shapes, shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align
 from eigenatlas.phrases import counted, listed
@@ -115,7 +115,7 @@ def analyze_eigenmaps(table: Any, **options: Any) -> EigenmapAnalysis:
           MEM1  MEM2
     rain  0.89  0.04
     """
-    return run_eigenmap_analysis(as_table(table), EigenmapSettings.of(options))
+    return run_eigenmap_analysis(as_frame(table), EigenmapSettings.of(options))
 
 
 def run_eigenmap_analysis(table: pd.DataFrame, settings: EigenmapSettings) -> EigenmapAnalysis:

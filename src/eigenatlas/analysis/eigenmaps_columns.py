@@ -8,8 +8,8 @@ import pandas as pd
 
 from eigenatlas.analysis import measurements
 from eigenatlas.analysis.eigenmaps_settings import EigenmapSettings
-from eigenatlas.analysis.naming import find_column, match_columns, split_names
 from eigenatlas.analysis.roles import require_numeric
+from eigenatlas.data.names import find_column, match_columns, split_names
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import counted, listed
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from eigenatlas.analysis.options import flag, number_or_text, option
 from eigenatlas.analysis.settings import NeighbourSettings
 from eigenatlas.errors import InputError
+from eigenatlas.options import flag, number_or_text, option
 from eigenatlas.validation import fraction, one_of, whole_number
 
 MAPS = "Maps"

@@ -6,9 +6,9 @@ from numbers import Integral
 from typing import Any
 
 from eigenatlas.analysis.model import require_names_apart
-from eigenatlas.analysis.naming import find_columns, split_names
 from eigenatlas.analysis.notes import Caution
 from eigenatlas.analysis.settings import Settings
+from eigenatlas.data.names import find_columns, split_names
 from eigenatlas.errors import InputError
 from eigenatlas.pca import PCA
 

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from eigenatlas import autocorrelation
-from eigenatlas.analysis.map_fields import NO_SHAPES, shapes_of
 from eigenatlas.analysis.neighbours import build_weights
-from eigenatlas.analysis.options import flag
 from eigenatlas.analysis.settings import CLUSTERS, MULTIVARIATE_ROW_LIMIT, NEIGHBOURS, Settings
 from eigenatlas.autocorrelation import BoxClasses, LocalMoran, LocalResult
+from eigenatlas.data.shapes import HOW_TO_ADD_SHAPES, shapes_of
 from eigenatlas.errors import InputError
+from eigenatlas.options import flag
 from eigenatlas.phrases import listed
 from eigenatlas.weights import Weights
 
@@ -72,7 +72,7 @@ def find_geography(
     if shapes_of(table) is None and settings.weights is None:
         if asked:
             raise InputError(
-                f"{listed(map(flag, asked))} is for maps, and the table has no shapes. {NO_SHAPES}"
+                f"{listed(map(flag, asked))} is for maps, and the table has no shapes. ", HOW_TO_ADD_SHAPES
             )
         return None
     try:

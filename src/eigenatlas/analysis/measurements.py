@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from eigenatlas.analysis.identifiers import find_identifiers
-from eigenatlas.analysis.map_fields import find_coordinates, find_gis_fields, shapes_of
 from eigenatlas.analysis.notes import PrivateNote
+from eigenatlas.data.draft.coordinates import find_coordinates, find_gis_fields
+from eigenatlas.data.draft.identifiers import find_identifiers
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.phrases import counted, listed
 
 # Names and this many rows settle a role, so that choosing costs nothing on a long table.

@@ -7,12 +7,12 @@ import pandas as pd
 
 from eigenatlas import spatial
 from eigenatlas.analysis.fitting import naming_options
-from eigenatlas.analysis.map_fields import require_shapes
-from eigenatlas.analysis.naming import match_columns
 from eigenatlas.analysis.notes import Caution
-from eigenatlas.analysis.options import flag
 from eigenatlas.analysis.settings import Settings
+from eigenatlas.data.names import match_columns
+from eigenatlas.data.shapes import require_shapes
 from eigenatlas.errors import InputError
+from eigenatlas.options import flag
 from eigenatlas.pca import PCA
 from eigenatlas.weights import Weights
 

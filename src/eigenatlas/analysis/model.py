@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas import spectra
-from eigenatlas.analysis.map_fields import require_shapes
-from eigenatlas.analysis.naming import as_table, find_columns
 from eigenatlas.analysis.roles import require_numeric
+from eigenatlas.data.frames import as_frame
+from eigenatlas.data.names import find_columns
+from eigenatlas.data.shapes import require_shapes
 from eigenatlas.errors import InputError
 from eigenatlas.pca import PCA, RowDiagnostics, row_diagnostics
 from eigenatlas.phrases import counted, listed
@@ -66,7 +67,7 @@ class Model(Summarized):
         """
         if isinstance(table, np.ndarray) and table.shape[1:] == (len(self.columns),):
             table = pd.DataFrame(table, columns=list(self.columns), copy=False)
-        values = table = as_table(table)
+        values = table = as_frame(table)
         if not self.has_bands:
             values = numbers_of(table, self.columns_in(table)).set_axis(list(self.columns), axis="columns")
         for step in self.steps:
@@ -80,9 +81,9 @@ class Model(Summarized):
         """
         method = type(self.estimator).__name__
         if method == "SpatialPCA":
-            return self.estimator.project(require_shapes(as_table(table), "A SpatialPCA model"))
+            return self.estimator.project(require_shapes(as_frame(table), "A SpatialPCA model"))
         if method == "GWPCA":
-            shapes = require_shapes(as_table(table), "A GWPCA model")
+            shapes = require_shapes(as_frame(table), "A GWPCA model")
             return self.estimator.project(self.prepare(table), geometry=shapes)
         return self.estimator.project(self.prepare(table))
 

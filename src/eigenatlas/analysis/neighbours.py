@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from eigenatlas import weights as builders
-from eigenatlas.analysis.map_fields import require_shapes, shapes_of
-from eigenatlas.analysis.options import flag
 from eigenatlas.analysis.settings import NeighbourSettings
+from eigenatlas.data.shapes import require_shapes, shapes_of
 from eigenatlas.errors import InputError
+from eigenatlas.options import flag
 from eigenatlas.phrases import counted
 from eigenatlas.weights import Weights
 

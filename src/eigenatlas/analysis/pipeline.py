@@ -10,13 +10,13 @@ from eigenatlas.analysis import fitting, methods, reading, spectral
 from eigenatlas.analysis.counts import size_notes
 from eigenatlas.analysis.geography import find_geography
 from eigenatlas.analysis.model import Step
-from eigenatlas.analysis.naming import as_table
 from eigenatlas.analysis.neighbours import build_weights
 from eigenatlas.analysis.plan import Plan, make_plan
 from eigenatlas.analysis.result import Analysis
 from eigenatlas.analysis.rows import choose_rows, require_enough_rows, supplementary_notes, supplementary_rows
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.arrays import Mask
+from eigenatlas.data.frames import as_frame
 from eigenatlas.pca import PCA
 
 
@@ -40,7 +40,7 @@ def analyze(table: Any, variables: Sequence[str] | str | None = None, **options:
 
 def run_analysis(data: Any, asked: Settings) -> Analysis:
     """`analyze`, for settings that are already checked."""
-    table = spectral.arranged(as_table(data), asked)
+    table = spectral.arranged(as_frame(data), asked)
     notes = list(table.attrs.get("notes", ()))
     require_enough_rows(len(table))
     table, grouped = spectral.with_groups(table, asked, notes)

@@ -11,7 +11,6 @@ from eigenatlas import pca as toolkit
 from eigenatlas import spectra
 from eigenatlas.analysis.fitting import SHARING_LOADINGS, find_component
 from eigenatlas.analysis.geography import Geography
-from eigenatlas.analysis.map_fields import shapes_of
 from eigenatlas.analysis.methods import SpatialFit
 from eigenatlas.analysis.model import Model, diagnostic_columns
 from eigenatlas.analysis.reading import Supplementary
@@ -20,6 +19,7 @@ from eigenatlas.analysis.rows import FitRows
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.analysis.spectral import Spectra
 from eigenatlas.arrays import Floats, Integers
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.linalg import Moments
 from eigenatlas.pca import PCA, Bootstrap, RankedIndex, RowDiagnostics
 from eigenatlas.phrases import counted, listed

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from eigenatlas.analysis import measurements
-from eigenatlas.analysis.naming import find_column, match_columns
 from eigenatlas.analysis.settings import Settings
+from eigenatlas.data.names import find_column, match_columns
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import listed
 

@@ -7,10 +7,10 @@ from operator import add
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.naming import find_column, split_names
 from eigenatlas.analysis.roles import Roles
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.arrays import Floats, Mask
+from eigenatlas.data.names import find_column, split_names
 from eigenatlas.errors import InputError
 from eigenatlas.pca import survey_weights
 from eigenatlas.phrases import counted, listed, suggestion

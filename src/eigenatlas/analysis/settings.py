@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from eigenatlas.analysis.options import Options, flag, number_or_text, option
+from eigenatlas.options import Options, flag, number_or_text, option
 from eigenatlas.validation import fraction, whole_number
 
 COLUMNS = "Columns"

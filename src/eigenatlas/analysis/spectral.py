@@ -6,11 +6,11 @@ import pandas as pd
 
 from eigenatlas import spectra as toolkit
 from eigenatlas.analysis.measurements import NAMES_IN_A_NOTE
-from eigenatlas.analysis.naming import find_column, match_columns
 from eigenatlas.analysis.notes import Caution
-from eigenatlas.analysis.options import flag
 from eigenatlas.analysis.settings import LAYOUT_OPTIONS, SPECTRA, Settings
+from eigenatlas.data.names import find_column, match_columns
 from eigenatlas.errors import InputError
+from eigenatlas.options import flag
 from eigenatlas.pca import PCA
 from eigenatlas.phrases import listed
 from eigenatlas.spectra import Axis, BandImportance, Bands

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from eigenatlas.analysis.options import Option, Options, flag
 from eigenatlas.errors import InputError
+from eigenatlas.options import Option, Options, flag
 from eigenatlas.phrases import listed
 
 

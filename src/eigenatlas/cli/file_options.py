@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eigenatlas.analysis.options import Options, option
 from eigenatlas.analysis.settings import NEIGHBOURS
+from eigenatlas.options import Options, option
 
 WRITING = "Results"
 READING = "Reading the file"

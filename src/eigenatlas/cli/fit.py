@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import eigenatlas as ea
-from eigenatlas.analysis.options import flag
 from eigenatlas.analysis.pipeline import run_analysis
 from eigenatlas.analysis.result import Analysis
 from eigenatlas.analysis.settings import Settings
@@ -20,6 +19,7 @@ from eigenatlas.io.streaming.choice import choose_stream
 from eigenatlas.io.streaming.cluster import connected
 from eigenatlas.io.streaming.jobs import analyze_batches
 from eigenatlas.io.writing import check_writable
+from eigenatlas.options import flag
 from eigenatlas.report import outline, tables
 from eigenatlas.report.blocks import Table, blocks_of
 from eigenatlas.report.sections import spatial_method, spectra

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 import pandas as pd
 
 import eigenatlas as ea
-from eigenatlas.analysis.naming import split_names
-from eigenatlas.analysis.options import Options, flag
 from eigenatlas.analysis.settings import LAYOUT_OPTIONS, NeighbourSettings
 from eigenatlas.cli.file_options import Reading, WeightsFile
+from eigenatlas.data.names import split_names
 from eigenatlas.errors import InputError
 from eigenatlas.io.reading import Request, requested
+from eigenatlas.options import Options, flag
 from eigenatlas.report.reproduce import JOIN_OPTIONS
 
 AnySettings = TypeVar("AnySettings", bound=NeighbourSettings)

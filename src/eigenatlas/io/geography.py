@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.map_fields import shapes_of
+from eigenatlas.data.names import distinct
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
-from eigenatlas.io.names import distinct
 from eigenatlas.labels import require_columns
 from eigenatlas.phrases import counted, listed
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.map_fields import shapes_of
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io.geography import with_shapes
 from eigenatlas.labels import require_columns

@@ -10,11 +10,11 @@ from typing import Any
 
 import pandas as pd
 
-from eigenatlas.analysis.map_fields import shapes_of
+from eigenatlas.data.names import distinct, renamings
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io.geography import with_wkt
 from eigenatlas.io.layers import confuses_gdal
-from eigenatlas.io.names import distinct, renamings
 
 # SQLite's 2,000, less the feature id and the shape.
 GEOPACKAGE_COLUMNS = 1998

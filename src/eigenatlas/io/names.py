@@ -1,42 +1,11 @@
 """Names for columns, sheets and layers, none of which may be used twice."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from unicodedata import normalize
 
+from eigenatlas.data.names import distinct, renamings
 from eigenatlas.errors import InputError
-from eigenatlas.phrases import listed, suggestion
-
-
-def distinct(
-    names: Sequence[str],
-    taken: Iterable[str] = (),
-    pattern: str = "{}_{}",
-    key: Callable[[str], str] = str.casefold,
-) -> list[str]:
-    """``names``, with a number added to each that repeats an earlier one or is among ``taken``.
-
-    >>> distinct(["PC1", "a", "A", "a_2"], taken=["pc1"])
-    ['PC1_2', 'a', 'A_3', 'a_2']
-    """
-    used = set(map(key, taken))
-    reserved = used | set(map(key, names))
-    numbers: dict[str, int] = {}
-    result = []
-    for name in names:
-        free = name
-        if key(name) in used:
-            while key(free) in reserved:
-                numbers[name] = numbers.get(name, 1) + 1
-                free = pattern.format(name, numbers[name])
-        used.add(key(free))
-        reserved.add(key(free))
-        result.append(free)
-    return result
-
-
-def renamings(old: Sequence[str], new: Sequence[str]) -> str:
-    """The names that changed, as a phrase; empty if none did."""
-    return listed(f"{was!r} is now {now!r}" for was, now in zip(old, new, strict=True) if was != now)
+from eigenatlas.phrases import suggestion
 
 
 def column_names(cells: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
+from eigenatlas.data.names import distinct
 from eigenatlas.errors import InputError
 from eigenatlas.io.folders import parquet_files, partition_of
-from eigenatlas.io.names import distinct
 from eigenatlas.io.sources import Source, damaged
 from eigenatlas.phrases import listed
 

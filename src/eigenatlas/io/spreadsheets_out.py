@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from eigenatlas import progress
-from eigenatlas.analysis.map_fields import shapes_of
+from eigenatlas.data.names import distinct
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io.geography import with_wkt
-from eigenatlas.io.names import distinct
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted
 

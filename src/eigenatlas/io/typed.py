@@ -12,12 +12,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eigenatlas.data.names import distinct
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.batches import numeric_gaps
 from eigenatlas.io.cells import Form, read_cells
 from eigenatlas.io.layout import Layout, Oddities
-from eigenatlas.io.names import column_names, distinct
+from eigenatlas.io.names import column_names
 from eigenatlas.io.options import Options
 from eigenatlas.io.sources import Source, damaged
 from eigenatlas.io.tables import Grid, assemble

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.map_fields import shapes_of
 from eigenatlas.arrays import Integers
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.links import row_of_each_link
 from eigenatlas.geometry.sites import Sites

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from eigenatlas.analysis.map_fields import shapes_of
+from eigenatlas.data.names import distinct, renamings
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io import layers_out, spreadsheets_out
 from eigenatlas.io.atomic import PathLike, check_outputs, replacing
-from eigenatlas.io.names import distinct, renamings
 from eigenatlas.io.typed import labels_as_columns, text_names
 from eigenatlas.labels import align
 from eigenatlas.phrases import listed

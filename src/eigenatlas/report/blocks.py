@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from eigenatlas.report.numbers import general
+from eigenatlas.numbers import general
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ import pandas as pd
 
 from eigenatlas import plot
 from eigenatlas.analysis.eigenmaps import EigenmapAnalysis
+from eigenatlas.numbers import three_decimals
 from eigenatlas.phrases import counted
 from eigenatlas.report import eigenmaps_sentences as sentences
 from eigenatlas.report import eigenmaps_tables as tables
 from eigenatlas.report import reproduce
 from eigenatlas.report.blocks import Block, Bullets, Document, Figure, Paragraph, Section
-from eigenatlas.report.numbers import three_decimals
 from eigenatlas.report.sections.method import notes_section
 from eigenatlas.spatial.eigenmaps import Regression, Screening
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from eigenatlas.analysis.eigenmaps import EigenmapAnalysis
 from eigenatlas.analysis.eigenmaps_settings import EigenmapSettings
 from eigenatlas.analysis.notes import Caution
+from eigenatlas.numbers import p_clause, percent, three_decimals
 from eigenatlas.phrases import counted, listed
 from eigenatlas.report.eigenmaps_tables import share
-from eigenatlas.report.numbers import p_clause, percent, three_decimals
 from eigenatlas.spatial.eigenmaps import Regression, Screening
 from eigenatlas.spatial.eigenmaps.least_squares import LinearModel
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from eigenatlas.analysis.eigenmaps import EigenmapAnalysis
+from eigenatlas.numbers import general, p_value, percent, three_decimals, two_decimals
 from eigenatlas.report.blocks import Table
-from eigenatlas.report.numbers import general, p_value, percent, three_decimals, two_decimals
 from eigenatlas.spatial.eigenmaps import Regression, Screening
 
 MODEL_NAMES = {"plain": "plain", "maps": "with maps", "slx": "with lags", "filtered": "filtered"}

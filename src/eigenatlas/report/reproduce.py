@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from eigenatlas.analysis.naming import split_names
-from eigenatlas.analysis.options import Options, flag
+from eigenatlas.data.names import split_names
+from eigenatlas.options import Options, flag
 from eigenatlas.report.blocks import Block, Code, Paragraph, Section
 
 # Options of the command line that in Python are calls of their own.

@@ -4,9 +4,9 @@ import pandas as pd
 
 from eigenatlas import spectra
 from eigenatlas.analysis.result import Analysis
+from eigenatlas.numbers import p_clause, percent, three_decimals, two_decimals
 from eigenatlas.pca import PCA
 from eigenatlas.phrases import counted, listed
-from eigenatlas.report.numbers import p_clause, percent, three_decimals, two_decimals
 from eigenatlas.report.places import whereabouts
 from eigenatlas.report.subject import Subject
 

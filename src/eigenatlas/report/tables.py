@@ -8,9 +8,9 @@ import pandas as pd
 from eigenatlas import pca as toolkit
 from eigenatlas.analysis.geography import Geography
 from eigenatlas.analysis.result import Analysis
+from eigenatlas.numbers import general, p_value, percent, three_decimals, two_decimals
 from eigenatlas.report import sentences
 from eigenatlas.report.blocks import Table
-from eigenatlas.report.numbers import general, p_value, percent, three_decimals, two_decimals
 
 SIDES = {
     "two-sided": "two-sided",

@@ -1,8 +1,8 @@
 """What cannot be done a batch at a time."""
 
 from eigenatlas.analysis.model import Model
-from eigenatlas.analysis.options import flag
 from eigenatlas.analysis.settings import CLUSTERS, METHODS, NEIGHBOURS, Settings
+from eigenatlas.options import flag
 from eigenatlas.phrases import listed
 
 # Each batch yields a matrix of variables by variables, which at this size takes 200 MB.

@@ -9,9 +9,9 @@ from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
-from eigenatlas.analysis.map_fields import shapes_of
 from eigenatlas.analysis.measurements import SAMPLE_CELLS, SAMPLE_ROWS
 from eigenatlas.analysis.streaming.batches import Found, Key
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.io.geography import locate
 from eigenatlas.io.reading import Request
 from eigenatlas.io.streaming.learning import Evidence, Learner

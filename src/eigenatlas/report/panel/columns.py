@@ -7,7 +7,7 @@ import pandas as pd
 
 from eigenatlas.analysis.fitting import find_component
 from eigenatlas.analysis.model import diagnostic_columns
-from eigenatlas.io.names import distinct
+from eigenatlas.data.names import distinct
 from eigenatlas.plot.classes import row_name
 from eigenatlas.report.panel.packing import Json, compact
 from eigenatlas.report.panel.shown import Shown

@@ -4,10 +4,10 @@ import numpy as np
 
 from eigenatlas import plot
 from eigenatlas.analysis.result import Analysis
+from eigenatlas.numbers import three_decimals
 from eigenatlas.phrases import listed
 from eigenatlas.report import sentences, tables
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
-from eigenatlas.report.numbers import three_decimals
 from eigenatlas.report.subject import Subject
 
 

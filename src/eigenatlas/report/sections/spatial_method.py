@@ -9,9 +9,9 @@ import pandas as pd
 from eigenatlas import plot
 from eigenatlas.analysis.methods import METHOD_NAMES, SpatialFit
 from eigenatlas.analysis.result import Analysis
+from eigenatlas.numbers import general, p_clause, p_value, percent, three_decimals, two_decimals
 from eigenatlas.phrases import counted, listed
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
-from eigenatlas.report.numbers import general, p_clause, p_value, percent, three_decimals, two_decimals
 from eigenatlas.report.subject import Subject
 from eigenatlas.spatial.inputs import Doubt
 

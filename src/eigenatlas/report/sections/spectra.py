@@ -5,9 +5,9 @@ from typing import Any
 
 from eigenatlas import plot
 from eigenatlas.analysis.spectral import Spectra
+from eigenatlas.numbers import general, three_decimals
 from eigenatlas.report import sentences
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
-from eigenatlas.report.numbers import general, three_decimals
 from eigenatlas.report.subject import Subject
 
 

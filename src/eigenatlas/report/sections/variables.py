@@ -4,9 +4,9 @@ from eigenatlas import pca as toolkit
 from eigenatlas import plot
 from eigenatlas.analysis.result import MOST_CORRELATED_VARIABLES, Analysis
 from eigenatlas.errors import InputError
+from eigenatlas.numbers import general, p_clause, two_decimals
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
-from eigenatlas.report.numbers import general, p_clause, two_decimals
 from eigenatlas.report.subject import Subject
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.naming import words
 from eigenatlas.arrays import Floats
-from eigenatlas.errors import InputError
+from eigenatlas.data.names import words
+from eigenatlas.data.shapes import shapes_of
 
 # The second word of names such as COORD_X, XKM and lat_dd.
 _QUALIFIER = r"(?:coord\w*|cent\w*|point|pos\w*|utm|intpt|geo|gps|wgs|dec\w*|deg\w*|dd|km|m)"
@@ -28,22 +28,6 @@ SIZE_NAME = re.compile(r"area|perim|leng|hectare|acre|sqkm|sqmi")
 # A surveyed area differs from the map's by more than this; one that a GIS computed does not.
 SAME_SIZE = 0.001
 SIMILAR_SIZE = 0.1
-
-NO_SHAPES = "Give it some with --join and --on, or name its coordinates with --xy."
-
-
-def shapes_of(table: pd.DataFrame) -> Any:
-    """The table's active geometry column, or None. A plain table does not import GeoPandas for this."""
-    name = getattr(table, "active_geometry_name", None) if type(table) is not pd.DataFrame else None
-    return table[name] if isinstance(name, str) and name in table else None
-
-
-def require_shapes(table: pd.DataFrame, purpose: str) -> Any:
-    """The table's shapes, which ``purpose`` cannot do without."""
-    shapes = shapes_of(table)
-    if shapes is None:
-        raise InputError(f"{purpose} needs shapes or points, and the table has none. {NO_SHAPES}")
-    return shapes
 
 
 def find_coordinates(sample: pd.DataFrame, numeric: list[str]) -> tuple[list[str], dict[str, str]]:

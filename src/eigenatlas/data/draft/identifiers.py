@@ -9,8 +9,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.naming import words
 from eigenatlas.arrays import Floats
+from eigenatlas.data.names import words
 
 ID_WORDS = frozenset(
     [

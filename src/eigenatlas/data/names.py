@@ -1,54 +1,12 @@
-"""From the names and patterns that a user types to the columns they mean."""
+"""Column names: finding those that a user means, and keeping new ones apart from them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from eigenatlas.errors import InputError
 from eigenatlas.labels import require_columns
 from eigenatlas.phrases import listed, suggestion
-
-BOXED_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
-
-
-def as_table(data: Any) -> pd.DataFrame:
-    """``data`` as a DataFrame whose column names are unique text. Typed columns are not copied."""
-    if isinstance(data, pd.DataFrame):
-        table = data
-    elif hasattr(data, "to_pandas"):
-        table = data.to_pandas()
-    elif isinstance(data, np.ndarray) and data.ndim == 2:
-        table = pd.DataFrame(data, copy=False).add_prefix("x")
-    elif hasattr(type(data), "__dask_graph__"):
-        raise InputError(
-            "An analysis takes a table in memory. Give a Dask table to eigenatlas.PCA, or its files to "
-            "eigenatlas.analyze_file."
-        )
-    else:
-        raise InputError(f"Expected a table, not {type(data).__name__}. To open a file, use eigenatlas.read.")
-    if not all(isinstance(name, str) for name in table.columns):
-        table = table.set_axis([str(name) for name in table.columns], axis="columns")
-    if not table.columns.is_unique:
-        repeated = table.columns[table.columns.duplicated()].unique()
-        raise InputError(f"Column names repeat in the table: {listed(map(repr, repeated))}. Rename them.")
-    return _with_numbers_typed(table)
-
-
-def _with_numbers_typed(table: pd.DataFrame) -> pd.DataFrame:
-    """Numbers held as Python objects, as after a transpose or a database query, as numeric columns."""
-    boxed = (name for name, dtype in table.dtypes.items() if dtype == np.dtype(object))
-    numbers = [name for name in boxed if pd.api.types.infer_dtype(table[name]) in BOXED_NUMBERS]
-    if not numbers:
-        return table
-    table = table.copy(deep=False)
-    for name in numbers:
-        # Nullable types keep long whole numbers exact beside gaps.
-        table[name] = pd.to_numeric(table[name], errors="coerce", dtype_backend="numpy_nullable")
-    return table
 
 
 def find_columns(names: Iterable[str], columns: Sequence[str], where: str = "the table") -> list[str]:
@@ -124,3 +82,35 @@ def words(name: str) -> list[str]:
 
 def _folded(name: str) -> str:
     return name.strip().casefold()
+
+
+def distinct(
+    names: Sequence[str],
+    taken: Iterable[str] = (),
+    pattern: str = "{}_{}",
+    key: Callable[[str], str] = str.casefold,
+) -> list[str]:
+    """``names``, with a number added to each that repeats an earlier one or is among ``taken``.
+
+    >>> distinct(["PC1", "a", "A", "a_2"], taken=["pc1"])
+    ['PC1_2', 'a', 'A_3', 'a_2']
+    """
+    used = set(map(key, taken))
+    reserved = used | set(map(key, names))
+    numbers: dict[str, int] = {}
+    result = []
+    for name in names:
+        free = name
+        if key(name) in used:
+            while key(free) in reserved:
+                numbers[name] = numbers.get(name, 1) + 1
+                free = pattern.format(name, numbers[name])
+        used.add(key(free))
+        reserved.add(key(free))
+        result.append(free)
+    return result
+
+
+def renamings(old: Sequence[str], new: Sequence[str]) -> str:
+    """The names that changed, as a phrase; empty if none did."""
+    return listed(f"{was!r} is now {now!r}" for was, now in zip(old, new, strict=True) if was != now)

@@ -1,0 +1,149 @@
+"""A table with everything that is known about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from eigenatlas.data.frames import is_numeric
+from eigenatlas.data.shapes import shapes_of
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
+from eigenatlas.phrases import listed
+
+# Text with this many rows is judged by them alone, before every cell is tried as a number.
+ROWS_TO_JUDGE_TEXT = 200
+
+
+class ColumnValuesError(InputError):
+    """The columns exist, but their values do not suit. In a streamed table, later rows may change that."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table came from, so that a report can say how to get it again.
+
+    Attributes:
+        name: The file's name, or None for a table that was made in Python.
+        options: The options with which it was read, joined and given weights.
+        boundaries: The name of the file that a join took its shapes from.
+        command: The command that makes the same report, if the data come with eigenatlas.
+    """
+
+    name: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    boundaries: str | None = None
+    command: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A table's rows, or some of them, and what reading them found out.
+
+    Attributes:
+        table: The columns, with the shapes among them if there are any.
+        origin: Where they came from.
+        notes: What was decided in reading them.
+        stray_cells: For each column that is text only because of a few cells, phrases that name those.
+            None if no reader has looked.
+        coordinates: The columns that the shapes were made from.
+        join_key: The column by which the rows got their shapes.
+    """
+
+    table: pd.DataFrame
+    origin: Origin = Origin()
+    notes: tuple[str, ...] = ()
+    stray_cells: Mapping[str, list[str]] | None = None
+    coordinates: tuple[str, ...] = ()
+    join_key: str | None = None
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        """A user's DataFrame, with whatever `to_frame` left in its ``attrs``.
+
+        These two methods are the only code that knows of ``attrs``, which many pandas operations drop.
+        """
+        attrs = dict(frame.attrs)
+        origin = Origin(attrs.pop("source", None), attrs.pop("options", {}), attrs.pop("boundaries", None))
+        notes, coordinates = (tuple(attrs.pop(key, ())) for key in ("notes", "coordinates"))
+        stray_cells, join_key = attrs.pop("stray_cells", None), attrs.pop("join_key", None)
+        return cls(_with_attrs(frame, attrs), origin, notes, stray_cells, coordinates, join_key)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The table as `read` and `join` hand it to the user, with the rest in its ``attrs``."""
+        origin = self.origin
+        attrs = {"source": origin.name, "boundaries": origin.boundaries, "join_key": self.join_key}
+        known: dict[str, Any] = {key: value for key, value in attrs.items() if value is not None}
+        if known or self.notes:
+            known |= {"notes": list(self.notes), "options": dict(origin.options)}
+            known["coordinates"] = list(self.coordinates)
+        if self.stray_cells is not None:
+            known["stray_cells"] = dict(self.stray_cells)
+        return _with_attrs(self.table, self.table.attrs | known)
+
+    @property
+    def shapes(self) -> Any:
+        """The rows' shapes as a GeoSeries, or None."""
+        return shapes_of(self.table)
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of all columns but those of shapes."""
+        return [name for name, dtype in self.table.dtypes.items() if dtype.name != "geometry"]
+
+    def noted(self, *notes: str) -> Self:
+        """The same with further notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def numbers(self, columns: list[str]) -> pd.DataFrame:
+        """Those columns as a plain DataFrame of NumPy numbers, copied only where they are stored otherwise."""
+        table = self.table
+        # A batch mostly holds just these columns, and picking them would cost a tenth of a streamed fit.
+        is_plain = type(table) is pd.DataFrame and list(table.columns) == columns
+        if is_plain and set(table.dtypes.to_numpy()) == {np.dtype(float)}:
+            return table
+        self.require_numeric(columns)
+        values = pd.DataFrame(table[columns], copy=False)
+        plain = {dtype for dtype in set(values.dtypes) if isinstance(dtype, np.dtype) and is_numeric(dtype)}
+        others = {name: float for name, dtype in values.dtypes.items() if dtype not in plain}
+        return values.astype(others) if others else values
+
+    def require_numeric(self, columns: list[str]) -> None:
+        """Refuse a column that does not hold numbers. True and false count as 1 and 0."""
+        dtypes = self.table.dtypes.to_dict()
+        for name in (name for name in columns if dtypes[name].kind not in "biuf"):
+            if cells := self.stray_cells_in(name):
+                raise ColumnValuesError(
+                    f"The column {name!r} is numeric except for {cells}. "
+                    "Correct those cells, or declare them missing with ",
+                    Setting("gaps"),
+                    ".",
+                )
+            examples = listed(repr(str(cell)) for cell in self.table[name].dropna().head(2))
+            raise ColumnValuesError(
+                f"The column {name!r} holds text, not numbers{f' (such as {examples})' if examples else ''}. "
+                "Leave it out, or name a column of numbers."
+            )
+
+    def stray_cells_in(self, name: str) -> str:
+        """The few cells that keep a column from being numeric, as a phrase; empty for ordinary text."""
+        if self.stray_cells is not None:
+            return listed(self.stray_cells.get(name, ()), limit=None)
+        column = self.table[name].reset_index(drop=True).dropna()
+        if column.dtype.kind != "O" or not _are_numbers(column.head(ROWS_TO_JUDGE_TEXT)).mean() > 0.5:
+            return ""
+        return listed(f"{cell!r} in row {row + 1}" for row, cell in column[~_are_numbers(column)].items())
+
+
+def _with_attrs(frame: pd.DataFrame, attrs: dict[Any, Any]) -> pd.DataFrame:
+    if not attrs and not frame.attrs:
+        return frame
+    frame = frame.copy(deep=False)
+    frame.attrs = attrs
+    return frame
+
+
+def _are_numbers(column: pd.Series) -> pd.Series:
+    return pd.to_numeric(column.astype(str), errors="coerce").notna()

@@ -1,0 +1,53 @@
+"""From any table that a user passes to a DataFrame whose column names are unique text."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenatlas.errors import InputError
+from eigenatlas.pca.tables import is_lazy
+from eigenatlas.phrases import listed
+
+BOXED_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    """``data`` as a DataFrame. Typed columns are not copied."""
+    if isinstance(data, pd.DataFrame):
+        table = data
+    elif hasattr(data, "to_pandas"):
+        table = data.to_pandas()
+    elif isinstance(data, np.ndarray) and data.ndim == 2:
+        table = pd.DataFrame(data, copy=False).add_prefix("x")
+    elif is_lazy(data):
+        raise InputError(
+            "An analysis takes a table in memory. Give a Dask table to eigenatlas.PCA, or its files to "
+            "eigenatlas.analyze_file."
+        )
+    else:
+        raise InputError(f"Expected a table, not {type(data).__name__}. To open a file, use eigenatlas.read.")
+    if not all(isinstance(name, str) for name in table.columns):
+        table = table.set_axis([str(name) for name in table.columns], axis="columns")
+    if not table.columns.is_unique:
+        repeated = table.columns[table.columns.duplicated()].unique()
+        raise InputError(f"Column names repeat in the table: {listed(map(repr, repeated))}. Rename them.")
+    return _with_numbers_typed(table)
+
+
+def _with_numbers_typed(table: pd.DataFrame) -> pd.DataFrame:
+    """Numbers held as Python objects, as after a transpose or a database query, as numeric columns."""
+    boxed = (name for name, dtype in table.dtypes.items() if dtype == np.dtype(object))
+    numbers = [name for name in boxed if pd.api.types.infer_dtype(table[name]) in BOXED_NUMBERS]
+    if not numbers:
+        return table
+    table = table.copy(deep=False)
+    for name in numbers:
+        # Nullable types keep long whole numbers exact beside gaps.
+        table[name] = pd.to_numeric(table[name], errors="coerce", dtype_backend="numpy_nullable")
+    return table
+
+
+def is_numeric(dtype: object) -> bool:
+    """Whether a column of this type holds numbers. True and false do not count."""
+    return getattr(dtype, "kind", "O") in "iuf"
