@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy import sparse
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, Integers
+from eigenatlas.linalg.rows import Matrix, read, tasks
 from eigenatlas.pca.tables import as_table
 from eigenatlas.plot import colors
 from eigenatlas.plot.components import component_title
@@ -43,8 +45,7 @@ def parallel_coordinates(pca: "PCA", X: Any, component: int | str = 0, ax: Axes 
     scores = pca.project(X).iloc[:, position].to_numpy(float)
     complete = np.isfinite(scores)
     gaps = with_gaps(complete)
-    matrix = as_table(X, variables).matrix
-    values = matrix.tocsc()[:, strongest].toarray() if hasattr(matrix, "tocsc") else matrix[:, strongest]
+    values = _columns(as_table(X, variables).matrix, strongest)
     z = np.column_stack([scores, values])[complete]
     z -= np.nanmean(z, axis=0)
     spreads = np.sqrt(np.nansum(z**2, axis=0) / np.maximum(np.isfinite(z).sum(axis=0) - 1, 1))
@@ -87,6 +88,13 @@ def parallel_coordinates(pca: "PCA", X: Any, component: int | str = 0, ax: Axes 
     ]
     title = f"Rows by {printable(pca.component_names_[position])}"
     return frame.finish(" ".join(filter(None, notes)), Legend(entries, title), key_below=True)
+
+
+def _columns(matrix: Matrix, positions: Integers) -> Floats:
+    """Some columns as an array. A tall table's matrix may only be read by slices of rows."""
+    if sparse.issparse(matrix):
+        return matrix[:, positions].toarray()
+    return np.concatenate([read(matrix, rows)[:, positions] for task in tasks(matrix) for rows in task])
 
 
 def _limits(z: Floats, medians: list[Floats]) -> tuple[float, float]:
