@@ -212,3 +212,22 @@ def test_a_pipeline_from_the_whole_table(milk):
 def test_bad_chains(curves, chain, message):
     with pytest.raises(ea.InputError, match=message):
         parse_chain(chain)[0].fit(curves(NM))
+
+
+@pytest.mark.parametrize("step", [*STEPS, MSC(np.sqrt(NM))], ids=repr)
+def test_summaries_of_batches_fit_as_all_the_rows_do(curves, step):
+    X = curves(NM)
+    X.iloc[[2, 25]] = 1.0
+    X.iloc[4, 7], X.iloc[12, :40] = np.nan, np.nan
+    first, empty, gappy, last = (
+        pickle.loads(pickle.dumps(clone(step).summarize(X.iloc[rows])))
+        for rows in (slice(12), slice(0), slice(12, 13), slice(13, None))
+    )
+    merged, whole = clone(step).fit_summary(first + empty + gappy + last, X.columns), clone(step).fit(X)
+    assert merged.notes_ == whole.notes_
+    assert ("2 spectra have the same value" in merged.notes_[-1]) == isinstance(step, SNV | MSC)
+    for name in step.stored_attributes:
+        assert_allclose(getattr(merged, name), getattr(whole, name), rtol=1e-14)
+    assert_frame_equal(merged.transform(X), whole.transform(X))
+    with pytest.raises(ea.InputError, match="0 rows"):
+        clone(step).fit_summary(empty, X.columns)

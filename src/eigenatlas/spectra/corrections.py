@@ -8,11 +8,18 @@ import pandas as pd
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.labels import require_columns
-from eigenatlas.linalg.rows import read
-from eigenatlas.pca.tables import Table
+from eigenatlas.linalg.rows import Matrix, read
 from eigenatlas.phrases import counted
 from eigenatlas.spectra.recognition import axis_of
-from eigenatlas.spectra.rowwise import Kernel, RowTransformer, bridged, flat_note, over_blocks, require_bands
+from eigenatlas.spectra.rowwise import (
+    Kernel,
+    RowTransformer,
+    SpectraSummary,
+    bridged,
+    count_flat,
+    over_blocks,
+    require_bands,
+)
 from eigenatlas.validation import one_of, whole_number
 
 # A spread this far below a spectrum's level is what rounding leaves of a constant.
@@ -34,10 +41,13 @@ class SNV(RowTransformer):
     def __init__(self, ddof: int = 0) -> None:
         self.ddof = ddof
 
-    def _learn(self, table: Table) -> list[str]:
+    def _summarize(self, matrix: Matrix) -> SpectraSummary:
+        return SpectraSummary(matrix.shape[0], count_flat(matrix))
+
+    def _learn(self, _summary: SpectraSummary, columns: pd.Index) -> list[str]:
         one_of("ddof", self.ddof, (0, 1))
-        require_bands(table, 2, "SNV")
-        return ["Scaled each spectrum to mean 0 and standard deviation 1 (SNV).", *flat_note(table.matrix)]
+        require_bands(columns, 2, "SNV")
+        return ["Scaled each spectrum to mean 0 and standard deviation 1 (SNV)."]
 
     def _kernel(self) -> Kernel:
         def standardize(block: Floats, levels: Floats, out: Floats) -> None:
@@ -65,20 +75,24 @@ class MSC(RowTransformer):
     def __init__(self, reference: Any = None) -> None:
         self.reference = reference
 
-    def _learn(self, table: Table) -> list[str]:
-        require_bands(table, 2, "MSC")
+    def _summarize(self, matrix: Matrix) -> SpectraSummary:
+        total, summed = _sum_of_spectra(matrix) if self.reference is None else (0.0, 0)
+        return SpectraSummary(matrix.shape[0], count_flat(matrix), total, summed)
+
+    def _learn(self, summary: SpectraSummary, columns: pd.Index) -> list[str]:
+        require_bands(columns, 2, "MSC")
         given = self.reference
-        if isinstance(given, pd.Series) and not isinstance(table.columns, pd.RangeIndex):
-            require_columns(table.columns, given.index, "the reference")
-            given = given[table.columns]
-        reference = _mean_spectrum(table) if given is None else np.array(given, dtype=np.float64)
-        if reference.shape != (len(table.columns),) or not np.isfinite(reference).all():
-            raise InputError(f"MSC's reference must be {counted(len(table.columns), 'number')} without gaps.")
+        if isinstance(given, pd.Series) and not isinstance(columns, pd.RangeIndex):
+            require_columns(columns, given.index, "the reference")
+            given = given[columns]
+        reference = _mean_spectrum(summary) if given is None else np.array(given, dtype=np.float64)
+        if reference.shape != (len(columns),) or not np.isfinite(reference).all():
+            raise InputError(f"MSC's reference must be {counted(len(columns), 'number')} without gaps.")
         if np.ptp(reference) <= _FLAT * np.abs(reference).max():
             raise InputError("MSC's reference spectrum is flat, so nothing can be fitted to it. Use SNV.")
         self.reference_ = reference
         toward = "the mean spectrum" if given is None else "the given reference"
-        return [f"Corrected each spectrum's offset and gain toward {toward} (MSC).", *flat_note(table.matrix)]
+        return [f"Corrected each spectrum's offset and gain toward {toward} (MSC)."]
 
     def _kernel(self) -> Kernel:
         level = self.reference_.mean()
@@ -115,10 +129,10 @@ class Detrend(RowTransformer):
         self.order = order
         self.axis = axis
 
-    def _learn(self, table: Table) -> list[str]:
+    def _learn(self, _summary: SpectraSummary, columns: pd.Index) -> list[str]:
         order = whole_number("The order of detrending", self.order, 0)
-        require_bands(table, order + 2, f"Detrending of order {order}")
-        self.positions_ = axis_of(table.columns, self.axis).values
+        require_bands(columns, order + 2, f"Detrending of order {order}")
+        self.positions_ = axis_of(columns, self.axis).values
         trend = {0: "mean", 1: "straight-line trend", 2: "quadratic trend"}.get(
             order, f"trend of order {order}"
         )
@@ -140,11 +154,13 @@ def _row_squares(rows: Floats) -> Floats:
     return np.vecdot(rows, rows) if rows.flags.c_contiguous else np.einsum("ij,ij->i", rows, rows)
 
 
-def _mean_spectrum(table: Table) -> Floats:
+def _sum_of_spectra(matrix: Matrix) -> tuple[Floats, int]:
+    """The sum of the spectra that are complete once short gaps are bridged, and their number."""
+
     def add(task: list[slice]) -> tuple[Floats, int]:
-        total, count = np.zeros(len(table.columns)), 0
+        total, count = np.zeros(matrix.shape[1]), 0
         for rows in task:
-            block = read(table.matrix, rows)
+            block = read(matrix, rows)
             sums = np.ones(len(block)) @ block
             if not np.isfinite(sums).all():
                 block = bridged(block)
@@ -153,7 +169,11 @@ def _mean_spectrum(table: Table) -> Floats:
             total, count = total + sums, count + len(block)
         return total, count
 
-    totals, counts = zip(*over_blocks(add, table.matrix), strict=True)
-    if not sum(counts):
+    totals, counts = zip(*over_blocks(add, matrix), strict=True)
+    return np.sum(totals, axis=0), sum(counts)
+
+
+def _mean_spectrum(summary: SpectraSummary) -> Floats:
+    if not summary.summed:
         raise InputError("MSC needs a mean spectrum, but every spectrum has long gaps or infinite values.")
-    return np.sum(totals, axis=0) / sum(counts)
+    return np.divide(summary.total, summary.summed)

@@ -4,16 +4,16 @@ from math import factorial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
 from eigenatlas.parallel import blocks
-from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted
 from eigenatlas.spectra import spacing
 from eigenatlas.spectra.recognition import axis_of
-from eigenatlas.spectra.rowwise import Kernel, RowTransformer
+from eigenatlas.spectra.rowwise import Kernel, RowTransformer, SpectraSummary
 from eigenatlas.validation import whole_number
 
 # The band is applied in dense tiles this wide, which BLAS does faster than any convolution.
@@ -70,9 +70,9 @@ class SavitzkyGolay(RowTransformer):
                 f"Derivative {derivative} needs a polynomial of that order or more, not {order}."
             )
 
-    def _learn(self, table: Table) -> list[str]:
+    def _learn(self, _summary: SpectraSummary, columns: pd.Index) -> list[str]:
         self.check_options()
-        axis = axis_of(table.columns, self.axis)
+        axis = axis_of(columns, self.axis)
         segments = spacing.segments(axis.values, [*axis.breaks, *np.atleast_1d(self.breaks)])
         pieces = [axis.values[segment] for segment in segments]
         shortest = min(pieces, key=len)
