@@ -83,7 +83,7 @@ def test_chosen_columns_and_plain_names(curves):
 
 def test_text_in_a_band_is_named(table):
     table["1110 nm"] = ["n.d.", *table["1110 nm"][1:]]
-    with pytest.raises(InputError, match=r"text in 1 band: '1110 nm'.*--gap"):
+    with pytest.raises(InputError, match=r"text in 1 band: '1110 nm'.*gaps="):
         Bands().fit_transform(table)
 
 

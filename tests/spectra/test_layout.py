@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import eigenatlas as ea
-from eigenatlas.spectra import arrange, find_axis
+from eigenatlas.spectra import Arrangement, Bands, arrange, arranged, find_axis
 
 NM = np.arange(1100, 1220, 2)
 
@@ -45,7 +45,7 @@ def test_honey_has_two_axes(honey):
     first, second = find_axis(table), find_axis(arrange(table, axis_row=2))
     assert (first.unit, first.values[0], first.is_even, len(first.segments)) == ("nm", 14730.82, False, 1)
     assert (second.unit, second.values[-1], second.is_even, len(second.segments)) == ("cm⁻¹", 7610, True, 1)
-    assert "--axis-row" in table.attrs["notes"][0]
+    assert "axis_row= picks" in table.attrs["notes"][0]
     assert_frame_equal(arrange(honey, axis_row=2), arrange(table, axis_row=2))
     assert_frame_equal(arrange(arrange(honey, axis_row=2), axis_row=1), table)
     with pytest.raises(ea.InputError, match="have 2 header rows"):
@@ -202,3 +202,42 @@ def test_a_thinned_series_is_not_turned(name, start):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)).cumsum(axis=0), columns=list("abcd"))
     table.insert(0, name, start + 5 * np.arange(200))
     assert arrange(table) is table
+
+
+@pytest.fixture
+def two_axes(curves):
+    spectra = curves([f"{nm} nm" for nm in NM])
+    top = pd.DataFrame([[f"{1e7 / nm:.2f} cm-1" for nm in NM]], columns=spectra.columns)
+    return saved(pd.concat([top, spectra]), index=False)
+
+
+def test_an_arrangement_can_be_kept_apart_from_its_table(two_axes):
+    table, arrangement, notes = arranged(two_axes, None)
+    assert (table.attrs, arrangement.header_rows, notes) == ({}, 2, arrange(two_axes).attrs["notes"])
+    second, picked, notes = arranged(table, arrangement, axis_row=2)
+    assert (second.attrs, notes) == ({}, ["Took the axis from header row 2."])
+    assert arranged(second, picked, axis_row=1)[1:] == (
+        arrangement,
+        ["Took the axis from header row 1 instead."],
+    )
+    model = Bands().fit(second, arrangement=picked)
+    assert model.axis_.unit == "cm⁻¹"
+    assert_frame_equal(model.transform(table, arrangement=arrangement), second)
+    with pytest.raises(ea.InputError, match="another unit"):
+        model.transform(table)
+    with pytest.raises(ea.InputError, match="'sat' in row 3"):
+        model.transform(second.astype(str), stray_cells={second.columns[0]: ["'sat' in row 3"]})
+
+
+def test_an_arrangement_tells_that_counted_columns_are_bands(curves):
+    table, arrangement, _ = arranged(curves(NM, rows=4).T.reset_index(drop=True), None, transpose=True)
+    assert find_axis(table) is None
+    assert len(find_axis(table, arrangement=arrangement)) == len(NM)
+
+
+def test_an_arrangement_survives_parquet(two_axes, tmp_path):
+    table = arrange(two_axes, axis_row=2)
+    table.to_parquet(tmp_path / "spectra.parquet")
+    again = pd.read_parquet(tmp_path / "spectra.parquet")
+    assert Arrangement.of(again) == arranged(two_axes, None, axis_row=2)[1]
+    assert_frame_equal(arrange(again, axis_row=1), arrange(two_axes))

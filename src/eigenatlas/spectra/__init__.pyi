@@ -1,3 +1,4 @@
+from .arrangement import Arrangement as Arrangement
 from .axis import Axis as Axis
 from .bands import Bands as Bands
 from .chain import parse_chain as parse_chain
@@ -8,6 +9,7 @@ from .groups import groups_from as groups_from
 from .importance import BandImportance as BandImportance
 from .importance import band_importance as band_importance
 from .layout import arrange as arrange
+from .layout import arranged as arranged
 from .mixtures import Mixtures as Mixtures
 from .mixtures import simulate_mixtures as simulate_mixtures
 from .peaks import stretches as stretches

@@ -9,6 +9,7 @@ import pandas as pd
 
 from eigenatlas.arrays import Floats, Mask
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted
 from eigenatlas.spectra import spacing
 from eigenatlas.spectra.headings import WAVENUMBER, standard_unit
@@ -123,14 +124,19 @@ def _positions(given: Any, count: int) -> Floats:
         values = np.empty(())
     if values.ndim != 1 or not np.isfinite(values).all() or (isinstance(given, str) and len(values) != 2):
         shown = f", not {given!r}" if isinstance(given, str) else ""
-        raise InputError(f"axis (--axis) must be the first and the last position, as in 1100:2300{shown}.")
+        raise InputError(
+            Setting("axis"), f" must be the first and the last position, as in 1100:2300{shown}."
+        )
     if len(values) == 2:
         values = np.linspace(values[0], values[1], count)
     if len(values) != count:
         raise InputError(
-            f"axis has {counted(len(values), 'position')}, but there are {counted(count, 'band')}. "
-            "Give one for each, or only the first and the last."
+            Setting("axis"),
+            f" has {counted(len(values), 'position')}, but there are {counted(count, 'band')}. "
+            "Give one for each, or only the first and the last.",
         )
     if count > 1 and not spacing.is_ordered(values):
-        raise InputError("The positions in axis (--axis) must rise or fall from the first band to the last.")
+        raise InputError(
+            "The positions in ", Setting("axis"), " must rise or fall from the first band to the last."
+        )
     return values

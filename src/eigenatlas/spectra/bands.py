@@ -1,6 +1,6 @@
 """The first step of a spectral model: the bands of a table, checked against the axis of the fit."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -12,11 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from eigenatlas.arrays import Mask
 from eigenatlas.errors import InputError
 from eigenatlas.labels import require_columns
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spectra import spacing
+from eigenatlas.spectra.arrangement import Arrangement
 from eigenatlas.spectra.axis import Axis
 from eigenatlas.spectra.headings import numbered_runs, unique_names, unit_in
-from eigenatlas.spectra.layout import arrange, axis_row_count
+from eigenatlas.spectra.layout import arranged
 from eigenatlas.spectra.ranges import select_range
 from eigenatlas.spectra.recognition import find_axis
 
@@ -56,10 +58,24 @@ class Bands(TransformerMixin, BaseEstimator):
         self.range = range
         self.columns = columns
 
-    def fit(self, X: Any, y: Any = None) -> Self:  # noqa: ARG002
-        """Find the axis of X, a table that `arrange` can put in order. ``y`` is unused."""
-        table = _as_frame(X) if _is_unlabelled(X) else arrange(_as_frame(X))
-        header = _forced_axis(table)
+    def fit(self, X: Any, y: Any = None, *, arrangement: Arrangement | None = None) -> Self:  # noqa: ARG002
+        """Find the axis of X.
+
+        >>> Bands().fit(pd.DataFrame({"id": ["a"], "400 nm": 0.1, "402 nm": 0.3, "404 nm": 0.2})).axis_.description
+        '3 bands from 400 to 404 nm'
+
+        Args:
+            X: A table that `arrange` can put in order, or an array with one spectrum per row.
+            y: Unused. A scikit-learn pipeline passes it.
+            arrangement: What `arranged` returned with X. By default, what `arrange` left on it.
+
+        Returns:
+            The step itself, fitted.
+        """
+        table = _as_frame(X)
+        if not _is_unlabelled(X):
+            table, arrangement, _ = arranged(table, arrangement or Arrangement.of(table))
+        header = _forced_axis(table, arrangement)
         whole = header.overridden(self.axis, self.unit)
         chosen = whole if self.range is None else select_range(whole, self.range)
         kept = whole.columns.isin(chosen.columns)
@@ -91,8 +107,29 @@ class Bands(TransformerMixin, BaseEstimator):
             whole = Axis(pd.Index(names), whole.values, whole.unit)
         return whole.keep(self.kept_)
 
-    def transform(self, X: Any) -> Any:
-        """The kept bands of X, in the fit's order and under its names. An array gives an array."""
+    def transform(
+        self,
+        X: Any,
+        *,
+        arrangement: Arrangement | None = None,
+        stray_cells: Mapping[str, Sequence[str]] | None = None,
+    ) -> Any:
+        """Pick the kept bands out of X.
+
+        >>> fitted = Bands().fit(pd.DataFrame({"400 nm": [0.1], "402 nm": 0.3, "404 nm": 0.2}))
+        >>> fitted.transform(pd.DataFrame({"id": ["b"], "X404": 0.7, "X402": 0.6, "X400": 0.5}))
+           400 nm  402 nm  404 nm
+        0     0.5     0.6     0.7
+
+        Args:
+            X: A table with the axis of the fit, or an array of all its bands.
+            arrangement: What `arranged` returned with X. By default, what `arrange` left on it.
+            stray_cells: For each column, the cells that are no numbers, which an error then quotes. By default,
+                those that `eigenatlas.read` lists.
+
+        Returns:
+            The bands in the fit's order and under its names. An array gives an array.
+        """
         check_is_fitted(self, "kept_")
         table = _as_frame(X)
         if _is_unlabelled(X):
@@ -101,36 +138,65 @@ class Bands(TransformerMixin, BaseEstimator):
                     f"The model has {len(self.kept_):,} bands, but the array has {table.shape[1]:,}."
                 )
             return table.to_numpy()[:, self.kept_]
-        table, names = self._locate(arrange(table))
+        if stray_cells is None:
+            stray_cells = table.attrs.get("stray_cells", {})
+        table, names = self._locate(table, arrangement or Arrangement.of(table))
         bands = pd.DataFrame(_columns(table, names), copy=False)
-        _require_numbers(bands, table.attrs.get("stray_cells", {}))
+        _require_numbers(bands, stray_cells)
         bands.attrs = {}
         return bands.set_axis(self.axis_.columns, axis="columns")
 
+    def fit_transform(self, X: Any, y: Any = None, *, arrangement: Arrangement | None = None) -> Any:
+        """Find the axis of X, and pick its bands.
+
+        >>> Bands("400:406", range="404:").fit_transform([[0.1, 0.2, 0.3, 0.4]]).tolist()
+        [[0.3, 0.4]]
+
+        Args:
+            X: As for `fit`.
+            y: Unused. A scikit-learn pipeline passes it.
+            arrangement: As for `fit`.
+
+        Returns:
+            What `transform` gives for X.
+        """
+        return self.fit(X, y, arrangement=arrangement).transform(X, arrangement=arrangement)
+
     def get_feature_names_out(self, input_features: Any = None) -> Any:  # noqa: ARG002
-        """The names of the bands that come out."""
+        """The names of the bands that come out.
+
+        >>> Bands("400:404", "nm").fit([[0.1, 0.2, 0.3]]).get_feature_names_out().tolist()
+        ['400 nm', '402 nm', '404 nm']
+
+        Args:
+            input_features: Unused, because the axis gives the names. A scikit-learn pipeline passes it.
+
+        Returns:
+            An array of the names as text.
+        """
         return self.axis_.columns.astype(str).to_numpy(dtype=object)
 
     def _header(self) -> Axis:
         return Axis(self.header_, self.header_values_, self.header_unit_, self.counts_bands_)
 
-    def _locate(self, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index]:
+    def _locate(self, table: pd.DataFrame, arrangement: Arrangement | None) -> tuple[pd.DataFrame, pd.Index]:
         """The table under whichever of its header rows matches, and the kept bands' names in it."""
+        table, arrangement, _ = arranged(table, arrangement)
         header = self._header()
         whole = header.overridden(self.axis, self.unit)
         if _has_plain_names(header):
             require_columns(self.columns_, table.columns, "the table that the model is to score")
             return table, self.columns_
-        for row in range(axis_row_count(table) + 1):
+        for row in range((arrangement or Arrangement()).header_rows + 1):
             with suppress(InputError):
-                candidate = arrange(table, axis_row=row or None)
-                found = _forced_axis(candidate)
+                candidate, picked, _ = arranged(table, arrangement, axis_row=row or None)
+                found = _forced_axis(candidate, picked)
                 for ours in (header if self.axis is not None else whole, whole):
                     if (names := _same_bands(ours, found)) is not None:
                         return candidate, names[self.kept_]
                     if (names := _same_bands(ours.keep(self.kept_), found)) is not None:
                         return candidate, names
-        found = _forced_axis(table)
+        found = _forced_axis(table, arrangement)
         raise InputError(_mismatch(header if found.counts_bands else whole, found))
 
 
@@ -149,8 +215,8 @@ def _as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(values, copy=False)
 
 
-def _forced_axis(table: pd.DataFrame) -> Axis:
-    axis = find_axis(table, force=True)
+def _forced_axis(table: pd.DataFrame, arrangement: Arrangement | None) -> Axis:
+    axis = find_axis(table, force=True, arrangement=arrangement)
     assert axis is not None
     return axis
 
@@ -185,13 +251,15 @@ def _empty(bands: pd.DataFrame) -> Mask:
     return empty
 
 
-def _require_numbers(bands: pd.DataFrame, stray_cells: dict[str, list[str]]) -> None:
+def _require_numbers(bands: pd.DataFrame, stray_cells: Mapping[str, Sequence[str]]) -> None:
     text = bands.columns[[kind.kind not in "fiu" for kind in bands.dtypes]]
     if len(text):
         cells = f" ({listed(stray_cells[text[0]])})" if text[0] in stray_cells else ""
         raise InputError(
             f"There is text in {counted(len(text), 'band')}: {listed([f'{text[0]!r}{cells}', *map(repr, text[1:])])}. "
-            "Correct it, or name it as a missing value with gaps (--gaps)."
+            "Correct it, or name it as a missing value with ",
+            Setting("gaps"),
+            ".",
         )
 
 
@@ -231,12 +299,19 @@ def _mismatch(ours: Axis, found: Axis) -> str:
 
 
 def _notes(whole: Axis, kept: Axis, given: bool) -> list[str]:
-    note = f"Read the table as spectra of {whole.description}."
+    note = Note(f"Read the table as spectra of {whole.description}.")
     if whole.counts_bands:
-        note += " The header only counts them: --axis FIRST:LAST and --unit give their positions."
+        note = Note(
+            note,
+            " The header only counts them: ",
+            Setting("axis", "FIRST:LAST"),
+            " and ",
+            Setting("unit"),
+            " give their positions.",
+        )
     elif not whole.unit and not given:
-        note += " --unit names their unit."
-    notes = [note]
+        note = Note(note, " ", Setting("unit"), " names their unit.")
+    notes: list[str] = [note]
     if len(kept) < len(whole):
         notes.append(f"Kept {counted(len(kept), 'band')}: {_spans(kept)}.")
     return notes

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import suggestion
 from eigenatlas.spectra.axis import Axis
 from eigenatlas.spectra.corrections import MSC, SNV, Detrend
 from eigenatlas.spectra.rowwise import RowTransformer
 from eigenatlas.spectra.savgol import SavitzkyGolay
 
+_PREPROCESS = Setting("preprocess", argument="chain")
 _FORMS = {"snv": "snv", "msc": "msc", "detrend": "detrend:ORDER", "savgol": "savgol:WINDOW:ORDER:DERIVATIVE"}
 
 
@@ -34,12 +36,15 @@ def _step(text: str, axis: Axis | None) -> RowTransformer:
     if name not in _FORMS:
         hint = f"Write a step's numbers after colons, as in {_FORMS['savgol']}."
         raise InputError(
-            f"There is no preprocessing step {name!r} (--preprocess). "
-            f"{hint if name.isdecimal() else suggestion(name, _FORMS)}"
+            f"There is no preprocessing step {name!r} (",
+            _PREPROCESS,
+            f"). {hint if name.isdecimal() else suggestion(name, _FORMS)}",
         )
     if len(arguments) > _FORMS[name].count(":") or not all(map(str.isdecimal, arguments)):
         numbers = ", with whole numbers" if ":" in _FORMS[name] else ""
-        raise InputError(f"The preprocessing step {text!r} (--preprocess) must be {_FORMS[name]}{numbers}.")
+        raise InputError(
+            f"The preprocessing step {text!r} (", _PREPROCESS, f") must be {_FORMS[name]}{numbers}."
+        )
     # Plain positions, unlike an Axis, can be saved in a model.
     positions = None if axis is None or (axis.counts_bands and not axis.breaks) else axis.values
     if name == "detrend":

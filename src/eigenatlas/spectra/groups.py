@@ -6,7 +6,10 @@ from typing import Any
 import pandas as pd
 
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
+
+_PATTERN = Setting("group_from", argument="regex")
 
 
 def groups_from(names: Any, regex: str) -> pd.Series:
@@ -23,7 +26,7 @@ def groups_from(names: Any, regex: str) -> pd.Series:
     try:
         pattern = re.compile(regex)
     except (re.error, TypeError) as error:
-        raise InputError(f"group_from (--group-from) is no regular expression: {regex!r}, {error}.") from None
+        raise InputError(_PATTERN, f" is no regular expression: {regex!r}, {error}.") from None
     names = names if isinstance(names, pd.Series) else pd.Series(names)
 
     def group_of(name: object) -> str | None:
@@ -35,7 +38,11 @@ def groups_from(names: Any, regex: str) -> pd.Series:
     found = {name: group_of(name) for name in distinct}
     if not any(found.values()):
         raise InputError(
-            f"The pattern {regex} (--group-from) finds nothing in names such as "
-            f"{listed(map(repr, distinct[:3]))}. Change it, or name another column with --id."
+            f"The pattern {regex} (",
+            _PATTERN,
+            ") finds nothing in names such as "
+            f"{listed(map(repr, distinct[:3]))}. Change it, or name another column with ",
+            Setting("id", argument="names"),
+            ".",
         )
     return names.astype(object).map(found).rename("group")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.spectra.axis import Axis
 from eigenatlas.spectra.spacing import typical_step
 
@@ -33,19 +34,23 @@ def select_range(axis: Axis, ranges: str | Sequence[str]) -> Axis:
         match = _RANGE.fullmatch(part)
         if match is None:
             raise InputError(
-                f"range (--range) takes ranges such as 1100:1400,1500:2300, or !1400:1500 to cut one out, "
-                f"not {part!r}."
+                Setting("range"),
+                f" takes ranges such as 1100:1400,1500:2300, or !1400:1500 to cut one out, not {part!r}.",
             )
         low, high = sorted([float(match[2] or "-inf"), float(match[3] or "inf")])
         inside = (axis.values >= low - slack) & (axis.values <= high + slack)
         if not inside.any():
-            hint = " Give their positions with axis (--axis)." if axis.counts_bands else ""
-            raise InputError(f"The range {part} (--range) holds none of the {axis.description}.{hint}")
+            hint = (" Give their positions with ", Setting("axis"), ".") if axis.counts_bands else ()
+            raise InputError(
+                f"The range {part} (", Setting("range"), f") holds none of the {axis.description}.", *hint
+            )
         if match[1]:
             cut |= inside
         else:
             kept.append(inside)
     wanted = (np.any(kept, axis=0) if kept else True) & ~cut
     if wanted.sum() < 2:
-        raise InputError(f"The range {text} (--range) leaves {wanted.sum()} of the {axis.description}.")
+        raise InputError(
+            f"The range {text} (", Setting("range"), f") leaves {wanted.sum()} of the {axis.description}."
+        )
     return axis.keep(wanted)

@@ -7,16 +7,22 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted, listed
-from eigenatlas.spectra import evidence
+from eigenatlas.spectra import heuristics
+from eigenatlas.spectra.arrangement import Arrangement
 from eigenatlas.spectra.axis import Axis
 from eigenatlas.spectra.headings import Run, names_axis, numbered_runs, unit_in
 
-# The key in a table's attrs under which `arrange` says what it did.
-ARRANGED = "spectra"
 
-
-def find_axis(columns: Any, force: bool = False, *, axis: Any = None, unit: str | None = None) -> Axis | None:
+def find_axis(
+    columns: Any,
+    force: bool = False,
+    *,
+    axis: Any = None,
+    unit: str | None = None,
+    arrangement: Arrangement | None = None,
+) -> Axis | None:
     """The spectral axis of a table with one spectrum per row, or None if it holds no spectra.
 
     The bands are a long run of columns headed by rising or falling numbers. Years, survey items and other
@@ -33,23 +39,23 @@ def find_axis(columns: Any, force: bool = False, *, axis: Any = None, unit: str 
         axis: Positions in place of the header's: the first and the last, as ``"1100:2300"`` or a pair, or
             one for each band. It implies ``force``.
         unit: The unit of the positions, such as ``"nm"`` or ``"cm-1"``. It implies ``force``.
+        arrangement: What `arranged` returned with the table. By default, what `arrange` left on it.
+
+    Returns:
+        The `Axis`, or None.
     """
     table = columns if isinstance(columns, pd.DataFrame) else None
     names = pd.Index(columns if table is None else table.columns)
     force = force or axis is not None or bool(unit)
-    if not force and len(names) < evidence.FEWEST_NAMED:
+    if not force and len(names) < heuristics.FEWEST_NAMED:
         return None
     runs = numbered_runs(names)
-    found = _recognised(runs, names, table)
+    if arrangement is None and table is not None:
+        arrangement = Arrangement.of(table)
+    found = _recognised(runs, names, table, arrangement is not None and arrangement.rearranged)
     if found is None and force:
         found = _forced(runs, names, table)
     return None if found is None else found.overridden(axis, unit)
-
-
-def is_rearranged(table: pd.DataFrame) -> bool:
-    """Whether `arrange` turned this table or took header rows out of it, and so has found it to be spectra."""
-    state = table.attrs.get(ARRANGED, {})
-    return bool(state.get("turned") or "headers" in state)
 
 
 def axis_of(variables: pd.Index, axis: Any = None) -> Axis:
@@ -72,7 +78,7 @@ def require_only_bands(variables: pd.Index, in_order: bool) -> None:
     if not runs or len(runs[0].values) == len(variables):
         return
     alike = {int(position) for run in runs if run.words == runs[0].words for position in run.positions}
-    if len(alike) < max(0.8 * len(variables), evidence.FEWEST_NAMED):
+    if len(alike) < max(0.8 * len(variables), heuristics.FEWEST_NAMED):
         return
     if others := [name for position, name in enumerate(variables) if position not in alike]:
         raise InputError(
@@ -83,28 +89,31 @@ def require_only_bands(variables: pd.Index, in_order: bool) -> None:
         raise InputError("The bands are not in the order of their axis. Sort the columns by their position.")
 
 
-def _recognised(runs: list[Run], names: pd.Index, table: pd.DataFrame | None) -> Axis | None:
+def _recognised(
+    runs: list[Run], names: pd.Index, table: pd.DataFrame | None, rearranged: bool
+) -> Axis | None:
     for run in runs:
-        if len(run.values) < evidence.FEWEST_NAMED:
+        if len(run.values) < heuristics.FEWEST_NAMED:
             break
         corner = _corner(run, names, table)
-        arranged = table is not None and is_rearranged(table) and run is runs[0]
-        sample = None if table is None else partial(evidence.sampled, table, run.positions)
-        # A corner such as "Sample / wavelength" vouches for the numbers that follow it.
+        sample = None if table is None else partial(heuristics.sampled, table, run.positions)
+        # A first cell such as "Sample / wavelength" says what the bare numbers after it are.
         words = corner if corner and not run.words and "/" in corner else run.words
-        if arranged or evidence.are_bands(run.values, words, sample):
+        if (rearranged and run is runs[0]) or heuristics.are_bands(run.values, words, sample):
             return _axis(run, names, corner)
     return None
 
 
 def _forced(runs: list[Run], names: pd.Index, table: pd.DataFrame | None) -> Axis:
     numeric = names if table is None else names[[kind.kind in "fiu" for kind in table.dtypes]]
-    if runs and len(runs[0].values) >= max(3, min(len(numeric) / 2, evidence.FEWEST_POSITIONS)):
+    if runs and len(runs[0].values) >= max(3, min(len(numeric) / 2, heuristics.FEWEST_POSITIONS)):
         return _axis(runs[0], names, _corner(runs[0], names, table))
     if len(numeric) < 3:
         raise InputError(
             f"Spectra need at least 3 bands, but the table has {counted(len(numeric), 'numeric column')}. "
-            "If each column is a spectrum, use transpose=True (--transpose)."
+            "If each column is a spectrum, use ",
+            Setting("transpose", True),
+            ".",
         )
     return _counted(numeric)
 
@@ -117,7 +126,7 @@ def _corner(run: Run, names: pd.Index, table: pd.DataFrame | None) -> str:
 
 def _axis(run: Run, names: pd.Index, corner: str) -> Axis:
     own = unit_in(run.words)
-    counts = not own and evidence.counts_bands(run.values)
+    counts = not own and heuristics.counts_bands(run.values)
     return Axis(names[run.positions], run.values, "" if counts else own or unit_in(corner), counts)
 
 
@@ -133,8 +142,8 @@ def _matched(axis: Axis, variables: pd.Index) -> Axis:
         return axis.keep(wanted)
     if len(axis) == len(variables) and (isinstance(variables, pd.RangeIndex) or not wanted.any()):
         return Axis(variables, axis.values, axis.unit, axis.counts_bands, axis.breaks)
-    strays = variables[~variables.isin(axis.columns)]
-    cause = f"lacks {listed(map(repr, strays))}" if len(strays) else "has them in another order"
+    unknown = variables[~variables.isin(axis.columns)]
+    cause = f"lacks {listed(map(repr, unknown))}" if len(unknown) else "has them in another order"
     raise InputError(
         f"There are {counted(len(variables), 'band')}, and the axis of {axis.description} {cause}."
     )

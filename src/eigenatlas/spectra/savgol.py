@@ -9,6 +9,7 @@ from scipy import sparse
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks
 from eigenatlas.phrases import counted
 from eigenatlas.spectra import spacing
@@ -16,7 +17,7 @@ from eigenatlas.spectra.recognition import axis_of
 from eigenatlas.spectra.rowwise import Kernel, RowTransformer, SpectraSummary
 from eigenatlas.validation import whole_number
 
-# The band is applied in dense tiles this wide, which BLAS does faster than any convolution.
+# The filter is a banded matrix. It is applied in dense tiles this wide, which BLAS does faster than a convolution.
 _TILE = 32
 _FINEST_GRID = 20
 
@@ -79,8 +80,9 @@ class SavitzkyGolay(RowTransformer):
         if len(shortest) < self.window:
             raise InputError(
                 f"The Savitzky-Golay window spans {self.window} bands, but the unbroken stretch "
-                f"{axis.label(shortest[0], shortest[-1])} has only {len(shortest)}. Use a smaller window"
-                + (", or cut that stretch out with range (--range)." if len(pieces) > 1 else ".")
+                f"{axis.label(shortest[0], shortest[-1])} has only {len(shortest)}. Use a smaller window",
+                *((", or cut that stretch out with ", Setting("range")) if len(pieces) > 1 else ()),
+                ".",
             )
         self.positions_ = axis.values
         self.starts_ = np.array([segment.start for segment in segments])

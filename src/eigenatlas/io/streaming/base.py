@@ -17,8 +17,8 @@ from eigenatlas.io.reading import Request
 from eigenatlas.io.streaming.learning import Evidence, Learner
 from eigenatlas.parallel import in_threads
 from eigenatlas.spectra import arrange
-from eigenatlas.spectra.recognition import ARRANGED
-from eigenatlas.spectra.turning import MOST_BANDS
+from eigenatlas.spectra.arrangement import Arrangement
+from eigenatlas.spectra.transposed import MOST_BANDS
 
 # Gives the batches of one piece, each with its evidence. It pickles.
 Reader: TypeAlias = Callable[[Any], Iterator[tuple[pd.DataFrame, Evidence | None]]]
@@ -86,12 +86,13 @@ class FileStream(ABC):
         if self.rows > MOST_BANDS and layout["transpose"] is None:
             layout = layout | {"transpose": False}
         arranged = arrange(first, **layout)
-        state = arranged.attrs.get(ARRANGED, {})
-        if state.get("turned"):
+        arrangement = Arrangement.of(arranged)
+        if arrangement and arrangement.transposed:
             self.obstacle = "it has one spectrum per column"
         else:
             self._renamed = {a: b for a, b in zip(first.columns, arranged.columns, strict=True) if a != b}
-            self._arranged = {"notes": arranged.attrs["notes"][len(first.attrs["notes"]) :], ARRANGED: state}
+            marks = arrangement.mark(pd.DataFrame()).attrs if arrangement else {}
+            self._arranged = {"notes": arranged.attrs["notes"][len(first.attrs["notes"]) :], **marks}
             if len(arranged) < len(first):
                 self._skip(len(first) - len(arranged))
                 first = self._first_rows()

@@ -8,17 +8,18 @@ import pandas as pd
 
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
-from eigenatlas.spectra import evidence, spacing
+from eigenatlas.spectra import heuristics, spacing
 from eigenatlas.spectra.headings import OPTICAL_UNITS, heading_of, names_axis, standard_unit, unit_in
 
 SAMPLE = "sample"
 MOST_LEADING_COLUMNS = 3
 MOST_LABEL_ROWS = 10
-# No instrument has more; a longer table is not searched unless asked.
+# No instrument has more bands than this, so a longer table is not searched for an axis column.
 MOST_BANDS = 200_000
 _UNNAMED = re.compile(r"|None|Unnamed: \d+|Column \d+")
-# These head other things too, so the values must bear them out.
+# These names also head columns that are no axis, so the values have to confirm them.
 _VAGUE = re.compile(r"\W*(wave|(chemical )?shift|lambda|ppm)\W*(ppm\W*)?", re.I)
 
 
@@ -31,16 +32,16 @@ class _AxisColumn(NamedTuple):
     values: Floats
 
 
-def turned(table: pd.DataFrame, spectra: bool, force: bool) -> tuple[pd.DataFrame, list[str]] | None:
+def columns_as_rows(table: pd.DataFrame, spectra: bool, force: bool) -> tuple[pd.DataFrame, list[str]] | None:
     """The table with its columns as rows, and notes on that, or None if nothing says they are spectra."""
-    if not force and not evidence.FEWEST_NAMED <= len(table) <= MOST_BANDS:
+    if not force and not heuristics.FEWEST_NAMED <= len(table) <= MOST_BANDS:
         return None
     column = next((each for each in _axis_columns(table) if force or _is_axis(each, table, spectra)), None)
     if column is None and not force:
         return None
     if len(table) > MOST_BANDS:
         raise InputError(
-            f"transpose (--transpose) would make {len(table):,} bands, and the limit is {MOST_BANDS:,}."
+            Setting("transpose", True), f" would make {len(table):,} bands, and the limit is {MOST_BANDS:,}."
         )
     source = "Its rows are numbered as bands"
     if column is None:
@@ -51,21 +52,25 @@ def turned(table: pd.DataFrame, spectra: bool, force: bool) -> tuple[pd.DataFram
             if _UNNAMED.fullmatch(column.name)
             else f"{column.name} gives the axis"
         )
-    values = evidence.as_numbers(table.iloc[column.rows])
+    values = heuristics.as_numbers(table.iloc[column.rows])
     samples, left_out = _sample_columns(table, values, column)
     if not samples:
         if force:
             raise InputError(
-                "transpose (--transpose) needs columns of numbers beside the axis, but there is none."
+                Setting("transpose", True), " needs columns of numbers beside the axis, but there is none."
             )
         return None
-    counts = evidence.counts_bands(column.values)
+    counts = heuristics.counts_bands(column.values)
     unit = "" if counts else unit_in(column.name)
     names = [heading_of(value, unit) for value in column.values]
     bands = pd.DataFrame(values.T[samples], columns=names, copy=False)
-    notes = [
-        f"The table has one spectrum per column, so its {counted(len(samples), 'column')} became rows. "
-        f"{source}. --no-transpose leaves it as it is."
+    notes: list[str] = [
+        Note(
+            f"The table has one spectrum per column, so its {counted(len(samples), 'column')} became rows. "
+            f"{source}. ",
+            Setting("transpose", False),
+            " leaves it as it is.",
+        )
     ]
     if left_out:
         notes.append(f"Left out as no spectra: {listed(left_out)}.")
@@ -84,21 +89,22 @@ def _axis_columns(table: pd.DataFrame) -> list[_AxisColumn]:
         rows = _numeric_rows(cells)
         if rows is None:
             continue
-        values = evidence.as_numbers(cells.iloc[rows])
+        values = heuristics.as_numbers(cells.iloc[rows])
         if not spacing.is_ordered(values):
             continue
-        if names_axis(name) or (_is_leading(table, place, rows) and not evidence.counts_bands(values)):
+        if names_axis(name) or (_is_leading(table, place, rows) and not heuristics.counts_bands(values)):
             units = " ".join(filter(unit_in, map(str, cells.iloc[: rows.start])))
             found.append(_AxisColumn(place, f"{name} {units}".strip(), rows, values))
     return sorted(
-        found, key=lambda column: (not names_axis(column.name), evidence.counts_bands(column.values))
+        found, key=lambda column: (not names_axis(column.name), heuristics.counts_bands(column.values))
     )
 
 
 def _numeric_rows(cells: pd.Series) -> slice | None:
     """From the first number to the last, if only a few other cells stand above and below them."""
     top, bottom = (
-        np.isfinite(evidence.as_numbers(end.iloc[: MOST_LABEL_ROWS + 1])) for end in (cells, cells.iloc[::-1])
+        np.isfinite(heuristics.as_numbers(end.iloc[: MOST_LABEL_ROWS + 1]))
+        for end in (cells, cells.iloc[::-1])
     )
     return slice(int(top.argmax()), len(cells) - int(bottom.argmax())) if top.any() and bottom.any() else None
 
@@ -108,12 +114,12 @@ def _is_leading(table: pd.DataFrame, place: int | None, rows: slice) -> bool:
     return not place or (
         place == 1
         and table.dtypes.iloc[0].kind in "fiu"
-        and _is_counter(evidence.as_numbers(table.iloc[rows, 0]))
+        and _is_counter(heuristics.as_numbers(table.iloc[rows, 0]))
     )
 
 
 def _is_counter(values: Floats) -> bool:
-    return bool(np.isfinite(values).all()) and evidence.counts_bands(values)
+    return bool(np.isfinite(values).all()) and heuristics.counts_bands(values)
 
 
 def _is_axis(column: _AxisColumn, table: pd.DataFrame, spectra: bool) -> bool:
@@ -122,23 +128,23 @@ def _is_axis(column: _AxisColumn, table: pd.DataFrame, spectra: bool) -> bool:
     if not (named or vague) or not spacing.is_regular(column.values):
         return False
     others = [place for place in range(table.shape[1]) if place != column.place]
-    others = others[:: max(1, len(others) // evidence.SAMPLED_ROWS)]
-    rows = evidence.as_numbers(table.iloc[column.rows, others]).T
+    others = others[:: max(1, len(others) // heuristics.SAMPLED_ROWS)]
+    rows = heuristics.as_numbers(table.iloc[column.rows, others]).T
     rows = rows[np.isfinite(rows).mean(axis=1) > 0.5]
     if not len(rows) or 2 * len(rows) < len(others):
         return False
     if named:
         # Samples may be sorted by the wavelength of their peak, but not in even steps.
-        return spectra or spacing.even_step(column.values) is not None or evidence.are_curves(rows)
+        return spectra or spacing.even_step(column.values) is not None or heuristics.are_curves(rows)
     # Whole steps of 1 in a column without a name are the row numbers of a larger table.
-    graded = spacing.typical_step(column.values) != 1 and evidence.are_curves(rows)
-    return graded and evidence.are_bands(column.values, unit_in(column.name), lambda: rows)
+    graded = spacing.typical_step(column.values) != 1 and heuristics.are_curves(rows)
+    return graded and heuristics.are_bands(column.values, unit_in(column.name), lambda: rows)
 
 
 def _sample_columns(table: pd.DataFrame, values: Floats, column: _AxisColumn) -> tuple[list[int], list[str]]:
     """The places of the spectra, and the names of the other columns but the axis."""
     known = ~np.isnan(values)
-    strays = table.iloc[column.rows].notna().to_numpy() & ~known
+    text = table.iloc[column.rows].notna().to_numpy() & ~known
     samples, left_out = [], []
     for place, name in enumerate(map(str, table.columns)):
         cells = values[:, place]
@@ -153,13 +159,15 @@ def _sample_columns(table: pd.DataFrame, values: Floats, column: _AxisColumn) ->
                     "split the file, or interpolate them onto the same bands."
                 )
             left_out.append(name)
-        elif known[:, place].sum() <= strays[:, place].sum():
+        elif known[:, place].sum() <= text[:, place].sum():
             left_out.append(name)
-        elif strays[:, place].any():
-            cell = table.iloc[column.rows.start + int(strays[:, place].argmax()), place]
+        elif text[:, place].any():
+            cell = table.iloc[column.rows.start + int(text[:, place].argmax()), place]
             raise InputError(
-                f"The spectrum {name!r} has text in {counted(int(strays[:, place].sum()), 'cell')}, such as "
-                f"{cell!r}. Correct it, or name it as a missing value with gaps (--gaps)."
+                f"The spectrum {name!r} has text in {counted(int(text[:, place].sum()), 'cell')}, such as "
+                f"{cell!r}. Correct it, or name it as a missing value with ",
+                Setting("gaps"),
+                ".",
             )
         else:
             samples.append(place)
@@ -174,7 +182,7 @@ def _sample_information(table: pd.DataFrame, samples: list[int], column: _AxisCo
         cells = pd.Series(table.iloc[row, samples].tolist())
         if cells.isna().all() or standard_unit(label) in OPTICAL_UNITS:
             continue
-        numbers = evidence.as_numbers(cells)
+        numbers = heuristics.as_numbers(cells)
         name = str(label) if pd.notna(label) and str(label) not in information else f"row {row + 1}"
         information[name] = pd.Series(numbers) if (np.isnan(numbers) == cells.isna()).all() else cells
     return pd.DataFrame(information)

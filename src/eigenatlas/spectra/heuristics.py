@@ -1,4 +1,8 @@
-"""Whether numbered columns are bands. A wrong yes turns scaling off, so a vaguer header needs clearer values."""
+"""Heuristics for whether numbered columns are bands.
+
+Taking an ordinary table for spectra turns its scaling off. So the less the header says, the more the values
+have to look like curves.
+"""
 
 import re
 from collections.abc import Callable
