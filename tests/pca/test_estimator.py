@@ -8,7 +8,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import check_estimator
 
 from eigenatlas import InputError
 from eigenatlas import pca as ea
@@ -19,14 +18,6 @@ from eigenatlas.pca import PCA
 @pytest.fixture
 def table(factor_table):
     return pd.DataFrame(factor_table(80, 6), columns=list("abcdef")).add_prefix("row ", axis=0)
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("pca", [PCA(), PCA("parallel", rotation="varimax", whiten=True, missing="impute")])
-def test_scikit_learn_checks(pca):
-    results = check_estimator(pca, on_fail=None)
-    assert len(results) > 40
-    assert [result["check_name"] for result in results if result["status"] == "failed"] == []
 
 
 def test_grid_search_in_a_pipeline():

@@ -13,6 +13,7 @@ from eigenatlas.autocorrelation.null import Null
 from eigenatlas.autocorrelation.procedure import Prepared, Procedure
 from eigenatlas.autocorrelation.results import LocalMoran, PermutedResult
 from eigenatlas.parallel import blocks
+from eigenatlas.validation import Seed
 
 MORAN_CLUSTERS = ("High-High", "Low-Low", "Low-High", "High-Low")
 GEARY_CLUSTERS = ("High-High", "Low-Low", "Other positive", "Negative")
@@ -27,7 +28,7 @@ def local_moran(
     alpha: float = 0.05,
     correction: str | None = "fdr",
     style: str = "row",
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> LocalMoran:
     """Find the rows whose neighbours are higher or lower than chance would make them.
 
@@ -85,7 +86,7 @@ def local_geary(
     alpha: float = 0.05,
     correction: str | None = "fdr",
     style: str = "row",
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> PermutedResult:
     """Find the rows that are more, or less, like their neighbours than chance would make them.
 

@@ -17,7 +17,7 @@ from eigenatlas.autocorrelation.shuffles import shuffle_tails
 from eigenatlas.autocorrelation.significance import ALTERNATIVES, normal_p_value, permutation_p_value
 from eigenatlas.errors import InputError
 from eigenatlas.parallel import blocks
-from eigenatlas.validation import one_of, whole_number
+from eigenatlas.validation import Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import constants
 
 MORAN, GEARY = "Moran's I", "Geary's c"
@@ -31,7 +31,7 @@ def moran(
     *,
     permutations: int = 0,
     alternative: str = "two-sided",
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> GlobalResult:
     """Moran's I: how strongly values go with their neighbours' values, over the whole map.
 
@@ -66,7 +66,7 @@ def geary(
     *,
     permutations: int = 0,
     alternative: str = "two-sided",
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> GlobalResult:
     """Geary's c: how much neighbours differ, against how much any two rows do.
 
@@ -123,10 +123,10 @@ class _Form:
 
 
 def _test(
-    method: str, x: Any, w: Any, style: str, permutations: int, alternative: str, seed: int
+    method: str, x: Any, w: Any, style: str, permutations: int, alternative: str, seed: Seed
 ) -> GlobalResult:
     permutations = whole_number("permutations", permutations, minimum=0)
-    seed = whole_number("seed", seed, minimum=0)
+    seed = seed_of(seed)
     one_of("alternative", alternative, ALTERNATIVES)
     columns = Columns.of(x)
     weights, notes = read_weights_argument(w)

@@ -20,7 +20,7 @@ from eigenatlas.autocorrelation.significance import (
     significance_cutoff,
 )
 from eigenatlas.phrases import counted
-from eigenatlas.validation import fraction, one_of, whole_number
+from eigenatlas.validation import Seed, fraction, one_of, seed_of, whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +56,14 @@ class Procedure:
 
     @classmethod
     def checked(
-        cls, permutations: int | None, alternative: str, alpha: float, correction: str | None, seed: int
+        cls, permutations: int | None, alternative: str, alpha: float, correction: str | None, seed: Seed
     ) -> "Procedure":
         return cls(
             None if permutations is None else whole_number("permutations", permutations),
             one_of("alternative", alternative, ALTERNATIVES),
             fraction("alpha", alpha),
             checked_correction(correction),
-            whole_number("seed", seed, minimum=0),
+            seed_of(seed),
         )
 
     def run(self, null: Null, method: str) -> "Run":

@@ -143,7 +143,11 @@ def _parts(fitted: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         return {field.name: getattr(fitted, field.name) for field in fields(fitted)}, {}
     if not all(hasattr(fitted, name) for name in fitted.stored_attributes):
         raise InputError(f"This {type(fitted).__name__} is not fitted yet. Call fit before saving it.")
-    return fitted.get_params(deep=False), {name: getattr(fitted, name) for name in fitted.stored_attributes}
+    options = fitted.get_params(deep=False)
+    if hasattr(fitted, "seed_"):
+        # None or a generator is stored as the whole number that the fit drew from it.
+        options["seed"] = fitted.seed_
+    return options, {name: getattr(fitted, name) for name in fitted.stored_attributes}
 
 
 def _decode(stored: Any, archive: zipfile.ZipFile) -> Any:

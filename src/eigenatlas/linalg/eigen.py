@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal, lapack
 
 from eigenatlas.arrays import Floats
+from eigenatlas.validation import Seed, seed_of
 
 EPSILON = float(np.finfo(np.float64).eps)
 # Loadings this close in relative size count as equal, so that rounding never picks a sign.
@@ -128,7 +129,7 @@ def nearby_eigenpairs(matrices: Floats, starts: Floats, exact: int) -> tuple[Flo
     return values, vectors
 
 
-def iterative_eigenpairs(operator: Any, count: int, seed: int = 0) -> tuple[Floats, Floats]:
+def iterative_eigenpairs(operator: Any, count: int, seed: Seed = 0) -> tuple[Floats, Floats]:
     """The largest ``count`` eigenvalues of a symmetric operator and their signed eigenvectors.
 
     Lanczos iteration runs until each residual is below 1e-12 of its eigenvalue. For the most negative
@@ -145,7 +146,7 @@ def iterative_eigenpairs(operator: Any, count: int, seed: int = 0) -> tuple[Floa
     order = operator.shape[0]
     if order <= max(3 * count, SMALL_ORDER):
         return dense_eigenpairs(operator @ np.eye(order), count)
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(seed_of(seed))
     probe = random.standard_normal(order)
     size = np.linalg.norm(operator @ probe) / np.linalg.norm(probe)
     if size == 0:

@@ -16,6 +16,7 @@ from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import Matrix
 from eigenatlas.parallel import single_threaded_blas
 from eigenatlas.phrases import counted
+from eigenatlas.validation import Seed, seed_of
 
 Solver = Literal["moments", "gram", "iterative"]
 
@@ -77,7 +78,7 @@ def decompose(
     scale: bool = True,
     ddof: int = 1,
     count: int | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> Decomposition:
     """Decompose the covariance matrix of X's columns, or with ``scale`` their correlation matrix.
 
@@ -121,7 +122,7 @@ def decompose(
 
 
 def decompose_moments(
-    moments: Moments, *, scale: bool = True, ddof: int = 1, count: int | None = None, seed: int = 0
+    moments: Moments, *, scale: bool = True, ddof: int = 1, count: int | None = None, seed: Seed = 0
 ) -> Decomposition:
     """`decompose`, from a table's moments alone."""
     std, factors = _spread(moments, scale, ddof)
@@ -178,11 +179,11 @@ def _solve(
     moments: Moments,
     std: Floats,
     count: int | None,
-    seed: int,
+    seed: Seed,
     to_columns: Callable[[Floats], Floats] | None = None,
 ) -> Decomposition:
     """``to_columns`` turns the eigenvectors of a matrix between rows into directions among the columns."""
-    order = matrix.shape[0]
+    order, seed = matrix.shape[0], seed_of(seed)
     leading: Callable[[int], Floats]
     if count is not None and (not isinstance(matrix, np.ndarray) or _few(count, order, ITERATE_ON_PRODUCTS)):
         values, found = iterative_eigenpairs(matrix, count, seed)

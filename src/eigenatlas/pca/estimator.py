@@ -21,6 +21,7 @@ from eigenatlas.pca.options import check_options
 from eigenatlas.pca.sums import BlockSums
 from eigenatlas.pca.tables import Table, as_table, is_lazy
 from eigenatlas.phrases import counted
+from eigenatlas.validation import Seed
 
 
 class PCA(Fitted, TransformerMixin, BaseEstimator):
@@ -67,6 +68,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         total_weight_: The sum of their weights.
         effective_samples_: The sample size in tests and limits.
         n_selected_: How many components the rule chose, before ``min_components``.
+        seed_: The whole number that seeded the fit, which is ``seed`` unless that is None or a generator.
         notes_: What was left out or decided, in sentences.
     """
 
@@ -82,7 +84,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         orient: Hashable | Mapping[str | int, Hashable] | None = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
-        seed: int = 0,
+        seed: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.scale = scale
@@ -118,7 +120,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         table = as_table(X)
         check_options(self, table.columns)
         with threads_for_table(table.matrix.shape):
-            self.__dict__.update(fit_table(self, table, table.weights(sample_weight)))
+            self.__dict__.update(fit_table(self._with_new_seed(), table, table.weights(sample_weight)))
         return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Floats:
@@ -144,7 +146,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         if moments.products.shape != (len(columns), len(columns)) or not columns.is_unique:
             raise InputError(f"The moments need cross-products, and {counted(p, 'unique variable name')}.")
         check_options(self, columns)
-        self.__dict__.update(fit_moments(self, moments, columns, dropped))
+        self.__dict__.update(fit_moments(self._with_new_seed(), moments, columns, dropped))
         return self
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:  # noqa: ARG002
@@ -172,10 +174,12 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         moments, dropped = sums.moments, sums.incomplete
         if self._seen is not None:
             moments, dropped = self._seen.moments.merge(moments), self._seen.dropped + dropped
+        # Every batch uses the seed that was drawn for the first.
+        fit = self._with_new_seed() if self._seen is None else self
         # The first rows may be too few to fit, and still belong to the result.
         with suppress(NoVariationError):
-            self.fit_moments(moments, columns, dropped=dropped)
-        self._seen, self.variables_ = Seen(moments, dropped), columns
+            self.__dict__.update(fit_moments(fit, moments, columns, dropped))
+        self._seen, self.variables_, self._drawn_seed = Seen(moments, dropped), columns, fit.seed_
         return self
 
     def transform(self, X: Any) -> Floats:

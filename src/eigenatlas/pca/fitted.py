@@ -12,6 +12,7 @@ from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.solvers import total_variance
+from eigenatlas.pca.seeds import Seeded
 from eigenatlas.phrases import suggestion
 
 
@@ -28,7 +29,7 @@ class Seen(NamedTuple):
     imputed: bool = False
 
 
-class Fitted:
+class Fitted(Seeded):
     """`stored_attributes` and the parameters are the whole state; the rest is derived on request."""
 
     stored_attributes: ClassVar[tuple[str, ...]] = (

@@ -61,7 +61,7 @@ def fit_moments(pca: "PCA", moments: Moments, variables: pd.Index, dropped: int)
 
 def _solver(pca: "PCA", function: Solve, *data: Any) -> Solve:
     count = fixed_count(pca.n_components)
-    return partial(function, *data, scale=pca.scale, ddof=pca.ddof, count=count, seed=pca.seed)
+    return partial(function, *data, scale=pca.scale, ddof=pca.ddof, count=count, seed=pca.seed_)
 
 
 def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
@@ -82,7 +82,9 @@ def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
     rank = _imputation_rank(pca, solve(), solve)
     settled = True
     if absent.any():
-        again = partial(decompose, weights=weights, scale=pca.scale, ddof=pca.ddof, count=rank, seed=pca.seed)
+        again = partial(
+            decompose, weights=weights, scale=pca.scale, ddof=pca.ddof, count=rank, seed=pca.seed_
+        )
         start, settled = gaps.impute(X, start, again, rank, pca.scale)
     state = _state(pca, _solver(pca, decompose, start, weights), table.columns, dropped, rank)
     state["_seen"] = state["_seen"] and state["_seen"]._replace(imputed=True)
@@ -110,7 +112,7 @@ def _imputation_rank(pca: "PCA", found: Decomposition, solve: Solve) -> int:
 
 def _scree(pca: "PCA", found: Decomposition, standardized: Floats) -> Scree:
     return Scree(
-        found.eigenvalues, standardized, found.std, pca.scale, found.moments.effective_rows, pca.seed
+        found.eigenvalues, standardized, found.std, pca.scale, found.moments.effective_rows, pca.seed_
     )
 
 
@@ -152,6 +154,7 @@ def _state(
         "effective_samples_": moments.effective_rows,
         "n_selected_": selected,
         "notes_": _notes(pca, found, variables, dropped, selected, kept),
+        "_drawn_seed": pca.seed_,
         "_seen": Seen(moments, dropped) if moments.products.ndim == 2 else None,
     }
     if pca.orient is not None:

@@ -25,7 +25,6 @@ def check_options(pca: Any, variables: pd.Index) -> None:
     one_of("missing", pca.missing, ("raise", "drop", "impute"))
     whole_number("ddof", pca.ddof, 0)
     whole_number("min_components", pca.min_components)
-    whole_number("seed", pca.seed, 0)
     if pca.names is not None:
         _check_names(pca.names, len(variables))
     if pca.orient is not None:

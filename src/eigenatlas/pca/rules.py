@@ -74,7 +74,7 @@ def parallel_thresholds(pca: PCA) -> pd.Series:
 
 
 def _scree(pca: PCA, standardized: Floats) -> Scree:
-    return Scree(pca.eigenvalues_, standardized, pca.std_, pca.scale, pca.effective_samples_, pca.seed)
+    return Scree(pca.eigenvalues_, standardized, pca.std_, pca.scale, pca.effective_samples_, pca.seed_)
 
 
 def _standardized_eigenvalues(pca: PCA, X: Any, sample_weight: Any) -> Floats:
@@ -84,9 +84,9 @@ def _standardized_eigenvalues(pca: PCA, X: Any, sample_weight: Any) -> Floats:
     if len(pca.standardized_eigenvalues_) or (pca.moments_ is None and X is None):
         return pca.standardized_eigenvalues_
     if pca.moments_ is not None:
-        return decompose_moments(pca.moments_, ddof=pca.ddof, count=count, seed=pca.seed).eigenvalues
+        return decompose_moments(pca.moments_, ddof=pca.ddof, count=count, seed=pca.seed_).eigenvalues
     table = pca.table_of(X)
     weights = table.weights(sample_weight)
     require_same_weighting(pca, weights)
-    scaled = PCA(count or pca.n_components_, ddof=pca.ddof, missing=pca.missing, seed=pca.seed)
+    scaled = PCA(count or pca.n_components_, ddof=pca.ddof, missing=pca.missing, seed=pca.seed_)
     return scaled.fit(table, sample_weight=weights).eigenvalues_

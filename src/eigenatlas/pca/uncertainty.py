@@ -17,7 +17,7 @@ from eigenatlas.pca.rows import by_rows, require_same_weighting
 from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted, listed
 from eigenatlas.summaries import Summarized
-from eigenatlas.validation import fraction, positive_number, whole_number
+from eigenatlas.validation import Seed, fraction, positive_number, seed_of, whole_number
 
 SPARE_COMPONENTS = 5
 MOST_NUMBERS = 500_000_000
@@ -66,7 +66,7 @@ def bootstrap(
     groups: Any = None,
     sample_weight: Any = None,
     level: float = 0.95,
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> Bootstrap:
     """Intervals for eigenvalues and loadings, from refitting rows drawn with replacement.
 
@@ -83,7 +83,7 @@ def bootstrap(
         seed: Seeds the draws. The number of threads or workers changes nothing.
     """
     resamples, level = whole_number("resamples", resamples, 20), fraction("level", level)
-    seeds = np.random.SeedSequence(whole_number("seed", seed, 0))
+    seeds = np.random.SeedSequence(seed_of(seed))
     table = pca.table_of(X)
     n, p, k = table.matrix.shape[0], pca.n_features_in_, pca.n_components_
     if max(n * p, resamples * p * k) > MOST_NUMBERS:

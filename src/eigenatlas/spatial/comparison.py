@@ -23,7 +23,7 @@ from eigenatlas.spatial.folds import folds_of
 from eigenatlas.spatial.gwpca.estimator import GWPCA
 from eigenatlas.spatial.multispati.estimator import Multispati
 from eigenatlas.spatial.spatialpca.estimator import SpatialPCA
-from eigenatlas.validation import one_of, whole_number
+from eigenatlas.validation import Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import Weights, as_weights, queen
 
 COLUMNS = ("variance_kept", "moran", "reconstruction_error", "prediction_error")
@@ -41,7 +41,7 @@ def compare_methods(
     style: str = "row",
     scale: bool = True,
     missing: str = "raise",
-    seed: int = 0,
+    seed: Seed = 0,
 ) -> pd.DataFrame:
     """One row each for PCA, MULTISPATI, GWPCA and SpatialPCA, fitted on the same rows.
 
@@ -67,7 +67,7 @@ def compare_methods(
         missing: "raise" an error on gaps and on rows without a shape, or "drop" those rows.
         seed: Seeds the choice of held-out sites.
     """
-    count, seed = whole_number("n_components (--components)", n_components), whole_number("seed", seed, 0)
+    count, seed = whole_number("n_components (--components)", n_components), seed_of(seed)
     one_of("style", style, ("row", "raw"))
     one_of("scale", scale, (True, False))
     located = inputs.Located.of("The comparison", X, geometry, one_of("missing", missing, MISSING))
@@ -204,7 +204,7 @@ def _judge_local(estimator: GWPCA, rows: Rows, training: Mask, judged: Mask) -> 
 
 def _judge_smooth(estimator: SpatialPCA, rows: Rows, training: Mask, judged: Mask) -> Estimates:
     estimator.fit(rows.Z[training], geometry=rows.sites.take(training))
-    scores = estimator.transform(rows.sites.take(judged))
+    scores = estimator.project(rows.sites.take(judged)).to_numpy()
     predicted = estimator.inverse_transform(scores)
     if training.all():
         return Estimates(scores, predicted, predicted)

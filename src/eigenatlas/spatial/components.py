@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import TransformerTags
 
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
@@ -47,8 +48,14 @@ class Components(Fitted, BaseEstimator):
     ddof: int
     missing: str
     orient: Hashable | Mapping[str | int, Hashable] | None
-    seed: int
     covariances_: Floats
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self.missing != "raise"
+        return tags
 
     def require_fit(self) -> None:
         """Raise scikit-learn's ``NotFittedError`` unless there is a fit."""

@@ -57,7 +57,7 @@ def require_rows(method: str, used: Mask, need: str) -> None:
     if used.sum() < FEWEST_ROWS:
         raise InputError(
             f"{method} needs at least {FEWEST_ROWS} rows with {need} and no missing value, "
-            f"and has {used.sum():,} among {len(used):,}."
+            f"and has {used.sum():,} among {counted(len(used), 'sample')}."
         )
 
 

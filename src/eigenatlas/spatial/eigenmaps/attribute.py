@@ -3,25 +3,33 @@
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
-from eigenatlas.autocorrelation.columns import Columns, Standardized
+from eigenatlas.autocorrelation.columns import Standardized
 from eigenatlas.autocorrelation.sample import read_weights_argument
 from eigenatlas.errors import InputError
 from eigenatlas.linalg import numerical_rank
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.solvers import column_factors
 from eigenatlas.phrases import counted
-from eigenatlas.spatial.eigenmaps.fitted import EigenvectorMaps, Found, fewer_note, no_attribute
+from eigenatlas.spatial.eigenmaps.fitted import (
+    EigenvectorMaps,
+    Found,
+    MapsOfWeights,
+    checked_columns,
+    fewer_note,
+    no_attribute,
+)
 from eigenatlas.spatial.eigenmaps.layout import Layout
 from eigenatlas.spatial.eigenmaps.operators import Covariance
 from eigenatlas.spatial.eigenmaps.spectrum import leading_pairs
-from eigenatlas.validation import whole_number
+from eigenatlas.validation import Seed, seed_of, whole_number
 
 
 class _LoadingMaps(EigenvectorMaps):
     """The loadings of a centred PCA of the weights, once each column is multiplied by a factor."""
 
-    def __init__(self, n_components: int = 4, *, style: str = "raw", seed: int = 0) -> None:
+    def __init__(self, n_components: int = 4, *, style: str = "raw", seed: Seed = 0) -> None:
         self.n_components = n_components
         self.style = style
         self.seed = seed
@@ -31,7 +39,7 @@ class _LoadingMaps(EigenvectorMaps):
         terms = layout.links.copy()
         terms.data *= factors[terms.indices]
         count = min(asked, len(factors) - 1)
-        values, vectors = leading_pairs(Covariance(terms), count, whole_number("seed", self.seed, minimum=0))
+        values, vectors = leading_pairs(Covariance(terms), count, seed_of(self.seed))
         rank = numerical_rank(values, terms.shape)
         if not rank:
             raise InputError("The terms of the spatial lag do not vary, so they have no maps.")
@@ -61,6 +69,17 @@ class AttributeEigenvectors(_LoadingMaps):
     4
     """
 
+    @property
+    def n_features_in_(self) -> int:
+        """One, the attribute."""
+        check_is_fitted(self)
+        return 1
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
     def fit(self, x: Any, y: Any = None, *, weights: Any, geometry: Any = None) -> Self:  # noqa: ARG002
         """Find the maps. A row with a missing value is left out, with its links.
 
@@ -70,7 +89,7 @@ class AttributeEigenvectors(_LoadingMaps):
             weights: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
             geometry: The rows' shapes. Ties are then broken by place, from the west, and not by label.
         """
-        column = Columns.of(x).single("AttributeEigenvectors")
+        column = checked_columns(x).single("AttributeEigenvectors")
         weights, notes = read_weights_argument(weights)
         layout = Layout.of(column, weights, self.style, geometry)
         scaled = Standardized.of(column.values[layout.rows])
@@ -82,7 +101,7 @@ class AttributeEigenvectors(_LoadingMaps):
         return self._fit_scaled(layout, scaled.z[:, 0], "ATT", notes)
 
 
-class WeightsEigenvectors(_LoadingMaps):
+class WeightsEigenvectors(MapsOfWeights, _LoadingMaps):
     """The plain PCA of a weights matrix, as maps: the loadings of its centred and scaled columns.
 
     The numbers are those of ``PCA(n_components).fit(w.sparse)``, with islands left out and ties settled.

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats
-from eigenatlas.autocorrelation.columns import Columns
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted
+from eigenatlas.spatial.eigenmaps.fitted import checked_columns
 
 Metric: TypeAlias = str | Callable[[Floats, Floats], float]
 
@@ -31,7 +31,7 @@ def read_distances(X: Any) -> tuple[Floats, pd.Index | None]:
 
     if isinstance(X, pd.DataFrame) and X.shape[0] == X.shape[1] and X.columns.isin(X.index).all():
         X = align(X.T, X.index, len(X), ("the columns", "the rows")).T
-    columns = Columns.of(X)
+    columns = checked_columns(X)
     matrix, index = columns.values, columns.index
     if not columns.is_table:
         try:
@@ -44,7 +44,10 @@ def read_distances(X: Any) -> tuple[Floats, pd.Index | None]:
         )
     if not matrix.min(initial=0) >= 0:
         bad = counted(int(np.count_nonzero(~(matrix >= 0))), "missing or negative value")
-        raise InputError(f"The distances hold {bad}. Leave those rows out. {FOR_A_TABLE}")
+        raise InputError(
+            "Negative values in data are not distances, and nor are gaps. "
+            f"The distances hold {bad}. Leave those rows out. {FOR_A_TABLE}"
+        )
     slack = ASYMMETRY * matrix.max(initial=0)
     if own := int(np.count_nonzero(matrix.diagonal() > slack)):
         raise InputError(

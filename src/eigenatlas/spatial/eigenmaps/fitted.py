@@ -5,7 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.utils import check_array
 
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation import moran
@@ -66,6 +68,16 @@ def fewer_note(found: int, asked: int, what: str = "map") -> list[str]:
     """A note if fewer exist than were asked for."""
     verb = "exists" if found == 1 else "exist"
     return [f"Only {counted(found, what)} {verb}, of the {asked:,} asked for."] if found < asked else []
+
+
+def checked_columns(X: Any) -> Columns:
+    """X as columns. An empty, complex or sparse array is refused in the words that scikit-learn's users know."""
+    if type(X) is np.ndarray or sparse.issparse(X):
+        try:
+            check_array(X, ensure_2d=False, allow_nd=True, ensure_all_finite=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from error
+    return Columns.of(X)
 
 
 def no_attribute(weights: Weights) -> Columns:
@@ -149,3 +161,17 @@ class EigenvectorMaps(BaseEstimator):
         self.n_samples_ = len(layout.rows)
         self.notes_ = [*layout.notes, *notes, *(note for found in sets for note in found.notes)]
         return self
+
+
+class MapsOfWeights(EigenvectorMaps):
+    """Maps whose `fit` takes a square matrix of weights where other estimators take a table."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.sparse = True
+        return tags
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns of the weights."""
+        return len(self.vectors_)

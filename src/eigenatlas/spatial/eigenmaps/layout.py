@@ -43,7 +43,7 @@ class Layout:
         if len(sample.rows) < FEWEST_SITES:
             raise InputError(
                 f"Eigenvector maps need at least {FEWEST_SITES} rows with neighbours, and there are "
-                f"{len(sample.rows)}. {' '.join(notes)}".strip()
+                f"{len(sample.rows)} among {counted(len(sample.index), 'sample')}. {' '.join(notes)}".strip()
             )
         keys = _places(columns, sample, geometry)
         order = label_order(sample.index[sample.rows]) if keys is None else np.lexsort(keys.T[::-1])

@@ -10,11 +10,16 @@ from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation.sample import read_weights_argument
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import counted
-from eigenatlas.spatial.eigenmaps.fitted import EigenvectorMaps, Found, fewer_note, no_attribute
+from eigenatlas.spatial.eigenmaps.fitted import (
+    Found,
+    MapsOfWeights,
+    fewer_note,
+    no_attribute,
+)
 from eigenatlas.spatial.eigenmaps.layout import Layout
 from eigenatlas.spatial.eigenmaps.operators import CentredLinks, Roughness
 from eigenatlas.spatial.eigenmaps.ties import peak
-from eigenatlas.validation import one_of, whole_number
+from eigenatlas.validation import Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import Weights
 
 STYLES = ("smooth", "row", "raw")
@@ -22,7 +27,7 @@ STYLES = ("smooth", "row", "raw")
 FAINTEST_SITE = 1e-12
 
 
-class MoranEigenvectors(EigenvectorMaps):
+class MoranEigenvectors(MapsOfWeights):
     """Uncorrelated spatial patterns, from the broadest to the finest, made from the neighbours alone.
 
     With S = (W + W')/2 and J the centring matrix, the classical maps are the eigenvectors of J·S·J: each
@@ -48,12 +53,17 @@ class MoranEigenvectors(EigenvectorMaps):
     """
 
     def __init__(
-        self, n_components: int = 10, *, style: str = "smooth", n_negative: int = 0, seed: int = 0
+        self, n_components: int = 10, *, style: str = "smooth", n_negative: int = 0, seed: Seed = 0
     ) -> None:
         self.n_components = n_components
         self.style = style
         self.n_negative = n_negative
         self.seed = seed
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = self.style == "smooth"
+        return tags
 
     def fit(self, w: Any, y: Any = None, *, geometry: Any = None) -> Self:  # noqa: ARG002
         """Find the maps.
@@ -65,7 +75,7 @@ class MoranEigenvectors(EigenvectorMaps):
         """
         negative = whole_number("n_negative", self.n_negative, minimum=0)
         positive = whole_number("n_components", self.n_components, minimum=0 if negative else 1)
-        seed = whole_number("seed", self.seed, minimum=0)
+        seed = seed_of(self.seed)
         smooth = one_of("style", self.style, STYLES) == "smooth"
         weights, notes = read_weights_argument(w)
         if smooth:
@@ -95,7 +105,8 @@ def _without_faint_links(weights: Weights, notes: list[str]) -> Weights:
     links = weights.sparse
     if below_zero := int(np.count_nonzero(links.data < 0)):
         raise InputError(
-            f"Smooth maps need weights of zero or more, unlike {counted(below_zero, 'link')} here. "
+            f"Negative values in data: smooth maps need weights of zero or more, "
+            f"unlike {counted(below_zero, 'link')} here. "
             'Use style="raw" (--style raw).'
         )
     if links.data.min(initial=np.inf) > FAINTEST_SITE * links.data.max(initial=0):

@@ -8,17 +8,17 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from eigenatlas.arrays import Floats
-from eigenatlas.autocorrelation.columns import Columns, Standardized
+from eigenatlas.autocorrelation.columns import Standardized
 from eigenatlas.errors import InputError
 from eigenatlas.linalg import decompose
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps import distances, gower
 from eigenatlas.spatial.eigenmaps.distances import Metric
-from eigenatlas.spatial.eigenmaps.fitted import Found, fewer_note
+from eigenatlas.spatial.eigenmaps.fitted import Found, checked_columns, fewer_note
 from eigenatlas.spatial.eigenmaps.layout import label_order, spread_rows
 from eigenatlas.spatial.eigenmaps.ties import end_of_tie
-from eigenatlas.validation import one_of, whole_number
+from eigenatlas.validation import Seed, one_of, seed_of, whole_number
 
 CORRECTIONS = {"lingoes": gower.lingoes, "cailliez": gower.cailliez}
 MOST_MEASURED_ROWS = 15_000
@@ -78,7 +78,7 @@ class PCoA(BaseEstimator):
         scale: bool = False,
         correction: str | None = None,
         landmarks: int | None = None,
-        seed: int = 0,
+        seed: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.metric = metric
@@ -86,6 +86,13 @@ class PCoA(BaseEstimator):
         self.correction = correction
         self.landmarks = landmarks
         self.seed = seed
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        distances_given = self.metric == "precomputed"
+        tags.input_tags.pairwise = tags.input_tags.positive_only = distances_given
+        tags.input_tags.allow_nan = not distances_given
+        return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:  # noqa: ARG002
         """Find the axes.
@@ -95,17 +102,19 @@ class PCoA(BaseEstimator):
             y: Unused; pipelines pass it.
         """
         self._check_options()
+        seed = seed_of(self.seed)
         notes: list[str] = []
         if self.metric == "precomputed":
             matrix, index = distances.read_distances(X)
             index, used = _rows(index, np.ones(len(matrix), bool))
-            axes = self._of_distances(matrix, self.n_components)
+            axes, width = self._of_distances(matrix, self.n_components, seed), len(matrix)
         else:
-            columns = Columns.of(X)
+            columns = checked_columns(X)
             index, used = _rows(columns.index, columns.complete())
             if not used.all():
                 notes.append(f"Left {counted(int((~used).sum()), 'row')} with gaps out of the coordinates.")
-            axes = self._of_table(columns.values if used.all() else columns.values[used], index[used], notes)
+            table = columns.values if used.all() else columns.values[used]
+            axes, width = self._of_table(table, index[used], seed, notes), table.shape[1]
         positive = int(np.count_nonzero(axes.values > gower.NEGLIGIBLE * axes.trace))
         precedence = np.argsort(label_order(index[used]))
         count = min(self.n_components, positive)
@@ -115,7 +124,7 @@ class PCoA(BaseEstimator):
         )
         self.eigenvalues_, self.explained_variance_ratio_ = found.values, found.values / axes.trace
         self.negative_eigenvalues_, self.constant_ = axes.negative, axes.constant
-        self.n_components_, self.n_samples_ = count, int(used.sum())
+        self.n_components_, self.n_samples_, self.n_features_in_ = count, int(used.sum()), width
         fewer = fewer_note(count, self.n_components, "principal coordinate")
         self.notes_ = [*notes, *fewer, *found.notes, *self._negative_notes()]
         return self
@@ -126,7 +135,6 @@ class PCoA(BaseEstimator):
 
     def _check_options(self) -> None:
         count = whole_number("n_components", self.n_components)
-        whole_number("seed", self.seed, minimum=0)
         one_of("correction", self.correction, (*CORRECTIONS, None))
         if self.metric == "precomputed" and (self.scale or self.landmarks is not None):
             raise InputError(
@@ -139,7 +147,7 @@ class PCoA(BaseEstimator):
                     "A correction needs every distance. Leave it out, or landmarks= (--landmarks)."
                 )
 
-    def _of_table(self, table: Floats, index: pd.Index, notes: list[str]) -> _Axes:
+    def _of_table(self, table: Floats, index: pd.Index, seed: int, notes: list[str]) -> _Axes:
         metric = distances.SPELLINGS.get(self.metric, self.metric)  # type: ignore[arg-type]
         table = _prepared(table, metric, self.scale)
         if metric in ("euclidean", "hellinger"):
@@ -151,14 +159,14 @@ class PCoA(BaseEstimator):
                 '(--landmarks 2000), or use the metric "euclidean" or "hellinger", which have no limit.'
             )
         if self.landmarks is None or self.landmarks >= len(table):
-            return self._of_distances(distances.among(table, metric), self.n_components)
+            return self._of_distances(distances.among(table, metric), self.n_components, seed)
         notes.append(f"The coordinates are approximate: they rest on {self.landmarks:,} landmark rows.")
-        drawn = np.random.default_rng(self.seed).choice(len(table), self.landmarks, replace=False)
-        return self._of_landmarks(table, table[label_order(index)[drawn]], metric)
+        drawn = np.random.default_rng(seed).choice(len(table), self.landmarks, replace=False)
+        return self._of_landmarks(table, table[label_order(index)[drawn]], metric, seed)
 
-    def _of_distances(self, matrix: Floats, count: int) -> _Axes:
+    def _of_distances(self, matrix: Floats, count: int, seed: int) -> _Axes:
         """The axes of distances that may be overwritten."""
-        centred = gower.Gower(np.square(matrix, out=matrix), self.seed)
+        centred = gower.Gower(np.square(matrix, out=matrix), seed)
         if not centred.trace > 0:
             raise InputError("Every distance is zero, so the rows have no principal coordinates.")
         negative, constant = centred.negative, 0.0
@@ -166,10 +174,10 @@ class PCoA(BaseEstimator):
             centred, constant = CORRECTIONS[self.correction](centred)
         return _Axes(*centred.leading(min(count, len(matrix) - 1)), centred.trace, negative, constant)
 
-    def _of_landmarks(self, table: Floats, landmarks: Floats, metric: Metric) -> _Axes:
+    def _of_landmarks(self, table: Floats, landmarks: Floats, metric: Metric, seed: int) -> _Axes:
         """Gower's formula for a new point places every row. Spare axes let the result turn to its own."""
         squares = distances.among(landmarks, metric)
-        own = self._of_distances(squares, self.n_components + SPARE_LANDMARK_AXES)
+        own = self._of_distances(squares, self.n_components + SPARE_LANDMARK_AXES, seed)
         real = own.values > gower.NEGLIGIBLE * own.trace
         placing = own.vectors[real].T / (-2 * np.sqrt(own.values[real]))
 
@@ -200,7 +208,9 @@ class PCoA(BaseEstimator):
 
 def _rows(index: pd.Index | None, used: Any) -> tuple[pd.Index, Any]:
     if used.sum() < 2:
-        raise InputError(f"Principal coordinates need at least 2 rows without gaps, not {used.sum()}.")
+        raise InputError(
+            f"Principal coordinates need at least 2 rows without gaps, not {counted(int(used.sum()), 'sample')}."
+        )
     return pd.RangeIndex(len(used)) if index is None else index, used
 
 

@@ -16,6 +16,7 @@ from eigenatlas.geometry.sites import Sites
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors
 from eigenatlas.pca import PCA
+from eigenatlas.pca.seeds import Seeded
 from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted
 from eigenatlas.spatial import inputs
@@ -26,12 +27,12 @@ from eigenatlas.spatial.gwpca.local import LocalFits, fits_around
 from eigenatlas.spatial.gwpca.results import LocalComponents
 from eigenatlas.spatial.gwpca.shuffling import GWPCATest, shuffle_test
 from eigenatlas.spatial.gwpca.windows import Surroundings
-from eigenatlas.validation import one_of, whole_number
+from eigenatlas.validation import Seed, one_of, whole_number
 
 TESTED_BANDWIDTHS = 4
 
 
-class GWPCA(BaseEstimator):
+class GWPCA(Seeded, BaseEstimator):
     """Geographically weighted PCA (Harris, Brunsdon and Charlton 2011): a PCA around every site.
 
     The variables are standardised once, over the whole map. At each site, the covariance matrix is taken
@@ -112,7 +113,7 @@ class GWPCA(BaseEstimator):
         orient: Hashable | Mapping[str | int, Hashable] | None = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
-        seed: int = 0,
+        seed: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.bandwidth = bandwidth
@@ -124,6 +125,12 @@ class GWPCA(BaseEstimator):
         self.names = names
         self.missing = missing
         self.seed = seed
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self.missing != "raise"
+        return tags
 
     def fit(self, X: Any, y: Any = None, *, geometry: Any = None) -> Self:  # noqa: ARG002
         """Find the components around each row of X.
@@ -140,12 +147,15 @@ class GWPCA(BaseEstimator):
         located = inputs.Located.of("GWPCA", X, geometry, self.missing)
         table = located.table
         _require_memory(len(located.used), len(table.columns), count)
-        options = {name: getattr(self, name) for name in ("scale", "ddof", "orient", "names", "seed")}
-        pca = PCA(count, **options).fit(Table(subset(table.matrix, located.used), table.columns))
+        options = {name: getattr(self, name) for name in ("scale", "ddof", "orient", "names")}
+        pca = PCA(count, seed=self.seed, **options).fit(
+            Table(subset(table.matrix, located.used), table.columns)
+        )
         order, _ = located.in_map_order()
         # The work is done on a copy, so a fit that fails or is interrupted changes nothing.
         fit = type(self)(**self.get_params())
         fit.pca_, fit.positions_, fit.n_rows_, fit._index = pca, order, len(located.used), table.index
+        fit._drawn_seed = pca.seed_
         fit.rows_ = fit._standardized(table, order)
         fit.coordinates_, fit.radius_ = located.sites.coordinates[order], located.sites.radius or 0.0
         fit.crs_, fit.notes_ = located.crs, located.notes + pca.notes_
@@ -200,6 +210,11 @@ class GWPCA(BaseEstimator):
     def variables_(self) -> pd.Index:
         """The columns' names, or their positions if they have none."""
         return self.pca_.variables_
+
+    @property
+    def n_features_in_(self) -> int:
+        """How many variables the fit has."""
+        return self.pca_.n_features_in_
 
     @property
     def n_components_(self) -> int:
@@ -258,7 +273,7 @@ class GWPCA(BaseEstimator):
         if len(self.search_):
             bandwidths = Span.of(self._around, p, self.n_components_).inner(TESTED_BANDWIDTHS)
         tiles = judged_tiles(self._around, p)
-        return shuffle_test(self._around, self.rows_, bandwidths, tiles, permutations, self.seed)
+        return shuffle_test(self._around, self.rows_, bandwidths, tiles, permutations, self.seed_)
 
     @cached_property
     def _around(self) -> Surroundings:

@@ -19,11 +19,11 @@ from eigenatlas.spatial.components import Components, fewer_than_asked
 from eigenatlas.spatial.inputs import complete_rows, left_out, require_rows, values_of
 from eigenatlas.spatial.multispati.shuffling import STATISTICS, MultispatiTest, shuffle_test
 from eigenatlas.spatial.multispati.solver import Standardized
-from eigenatlas.validation import one_of, whole_number
+from eigenatlas.validation import Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import Weights
 
 
-class Multispati(Components, TransformerMixin):
+class Multispati(TransformerMixin, Components):
     """MULTISPATI (Dray, Saïd and Débias 2008): components that have both variance and spatial pattern.
 
     The axes are the eigenvectors of Z'(W + W')Z / (2(n − ddof)), with Z the standardised table and W the
@@ -72,7 +72,7 @@ class Multispati(Components, TransformerMixin):
         orient: Hashable | Mapping[str | int, Hashable] | None = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
-        seed: int = 0,
+        seed: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.n_negative = n_negative
@@ -95,8 +95,9 @@ class Multispati(Components, TransformerMixin):
         table = values_of(X)
         negative = whole_number("n_negative", self.n_negative, 0)
         self._check_options(table.columns, fewest_components=0 if negative else 1)
+        seed = seed_of(self.seed)
         Z, links, notes = self._linked(table, weights)
-        values, axes, kept = Z.axes(links, self.n_components, negative, self.seed)
+        values, axes, kept = Z.axes(links, self.n_components, negative, seed)
         if not kept.any():
             lacking, other = (
                 ("positive", "n_negative=") if self.n_components else ("negative", "n_components=")
@@ -119,6 +120,7 @@ class Multispati(Components, TransformerMixin):
                 "other_axes_": np.column_stack([variances, values / variances])[~kept],
                 "n_samples_": Z.moments.rows,
                 "notes_": notes,
+                "_drawn_seed": seed,
             }
         )
         return self
@@ -172,7 +174,7 @@ class Multispati(Components, TransformerMixin):
         permutations = whole_number("permutations", permutations)
         one_of("kind", kind, STATISTICS)
         Z, links, _ = self._linked(self.table_of(X), weights)
-        return shuffle_test(Z, links, kind, permutations, self.seed)
+        return shuffle_test(Z, links, kind, permutations, self.seed_)
 
     def _scores(self, table: Table) -> Floats:
         scores = Centred(table.matrix, self.mean_, self.std_).times(self.components_.T / self.scale_[:, None])

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
@@ -22,7 +23,9 @@ from eigenatlas.spatial.spatialpca.basis import Basis
 from eigenatlas.spatial.spatialpca.likelihood import LOG_TAU_LIMIT, fit_factors
 from eigenatlas.spatial.spatialpca.limits import Limits
 from eigenatlas.spatial.spatialpca.passes import sums_over, surface
-from eigenatlas.validation import fraction, positive_number, whole_number
+from eigenatlas.validation import Seed, fraction, positive_number, seed_of, whole_number
+
+PLACES_NOT_VALUES = "SpatialPCA scores places, not values."
 
 
 class SpatialPCA(Components):
@@ -108,7 +111,7 @@ class SpatialPCA(Components):
         orient: Hashable | Mapping[str | int, Hashable] | None = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
-        seed: int = 0,
+        seed: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.bandwidth = bandwidth
@@ -132,6 +135,7 @@ class SpatialPCA(Components):
         located = inputs.Located.of("SpatialPCA", X, geometry, self.missing)
         table, notes = located.table, located.notes
         self._check_options(table.columns)
+        seed = seed_of(self.seed)
         whole_number("max_rank (--max-rank)", self.max_rank, self.n_components + 1)
         if self.tolerance is not None:
             fraction("tolerance (--kernel-error)", self.tolerance)
@@ -142,7 +146,7 @@ class SpatialPCA(Components):
         order, places = located.in_map_order()
         distinct = located.sites.take(order[np.unique(places, return_index=True)[1]])
         if self.bandwidth is None:
-            options = self.n_components, self.max_rank, self.seed
+            options = self.n_components, self.max_rank, seed
             bandwidth, curve, decided = choose(located, order, places, mean, factors, *options)
         else:
             bandwidth, curve = positive_number("bandwidth (--bandwidth)", self.bandwidth), np.empty((0, 2))
@@ -152,7 +156,7 @@ class SpatialPCA(Components):
         sums = sums_over(matrix, sites, basis, mean, std, factors, total_variance(std, self.scale) * divisor)
         error = max(1 - float(np.trace(sums.ff)) / sites.n, 0.0)
         notes += decided + limits.verdict(error, basis.rank)
-        model = fit_factors(sums, self.n_components, int(np.count_nonzero(std)), self.seed)
+        model = fit_factors(sums, self.n_components, int(np.count_nonzero(std)), seed)
         if not len(model.squares):
             raise InputError(
                 f"At a bandwidth of {sites.length_phrase(bandwidth)}, the table does not vary over the map. "
@@ -179,6 +183,7 @@ class SpatialPCA(Components):
             "covariances_": covariances,
             "n_samples_": sites.n,
             "notes_": notes,
+            "_drawn_seed": seed,
             "tau_": model.tau,
             "noise_variance_": model.noise_variance,
             "bandwidth_": bandwidth,
@@ -240,12 +245,36 @@ class SpatialPCA(Components):
             and self.variables_.inferred_type == "string"
             and (self.variables_.isin(geometry.columns).all())
         ):
-            raise InputError("SpatialPCA scores places, not values. Pass shapes or coordinates.")
+            raise InputError(f"{PLACES_NOT_VALUES} Pass shapes or coordinates.")
         sites = inputs.new_sites(geometry, self.crs_, self.radius_)
         landmarks = Sites(self.landmarks_, None, self.radius_ or None)
         scores = surface(sites, landmarks, self.bandwidth_, self.heights_) - self.origin_
         return pd.DataFrame(scores, sites.index, self.component_names_)
 
     def transform(self, geometry: Any) -> Floats:
-        """`project`, as an array of places by components."""
+        """`project`, as an array of places by components.
+
+        A ``Pipeline`` passes values here, which say nothing about places. So bare numbers that could be rows
+        of the fit's variables are refused. `project` always takes bare numbers as coordinates.
+        """
+        self.require_fit()
+        if self._could_be_values(geometry):
+            raise InputError(
+                f"{PLACES_NOT_VALUES} These columns look like the fit's variables, as a Pipeline would pass "
+                "them. Pass a GeoDataFrame, or give coordinates to project()."
+            )
         return self.project(geometry).to_numpy()
+
+    def _could_be_values(self, data: Any) -> bool:
+        if hasattr(data, "crs"):
+            return False
+        try:
+            numbers = np.asarray(data.toarray() if sparse.issparse(data) else data, dtype=np.float64)
+        except (TypeError, ValueError):
+            return False
+        if numbers.ndim != 2 or numbers.shape[1] != self.n_features_in_:
+            return False
+        # Only a table of two variables has the shape of coordinates, and then its range has to decide.
+        return numbers.shape[1] != 2 or bool(
+            (np.abs(numbers - self.mean_) <= 5 * self.std_).all(axis=1).any()
+        )
