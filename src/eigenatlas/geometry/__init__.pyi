@@ -1,3 +1,4 @@
+from .centres import map_centres as map_centres
 from .kernels import KERNELS as KERNELS
 from .kernels import Kernel as Kernel
 from .kernels import kernel_named as kernel_named

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenatlas.arrays import Floats
+from eigenatlas.geometry import kernel_names as names
 from eigenatlas.validation import one_of
 
 
@@ -35,13 +36,13 @@ def _cube(x: Floats) -> Floats:
 KERNELS = {
     kernel.name: kernel
     for kernel in (
-        Kernel("gaussian", False, lambda u: np.exp(-0.5 * u * u)),
-        Kernel("exponential", False, lambda u: np.exp(-u)),
-        Kernel("bisquare", True, lambda u: np.square(1 - u * u)),
-        Kernel("tricube", True, lambda u: _cube(1 - _cube(u))),
-        Kernel("triangular", True, lambda u: 1 - u),
-        Kernel("epanechnikov", True, lambda u: 1 - u * u),
-        Kernel("uniform", True, lambda u: np.ceil(1 - u)),
+        Kernel(names.GAUSSIAN, False, lambda u: np.exp(-0.5 * u * u)),
+        Kernel(names.EXPONENTIAL, False, lambda u: np.exp(-u)),
+        Kernel(names.BISQUARE, True, lambda u: np.square(1 - u * u)),
+        Kernel(names.TRICUBE, True, lambda u: _cube(1 - _cube(u))),
+        Kernel(names.TRIANGULAR, True, lambda u: 1 - u),
+        Kernel(names.EPANECHNIKOV, True, lambda u: 1 - u * u),
+        Kernel(names.UNIFORM, True, lambda u: np.ceil(1 - u)),
     )
 }
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from eigenatlas.errors import InputError
-from eigenatlas.plot.text import percent, printable
+from eigenatlas.numbers import percent
+from eigenatlas.plot.text import printable
 
 if TYPE_CHECKING:
     from eigenatlas.pca import PCA

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align
+from eigenatlas.numbers import percent
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors, marks
 from eigenatlas.plot.atlas import without_shapes
@@ -20,7 +21,7 @@ from eigenatlas.plot.frame import Frame, padded, widened
 from eigenatlas.plot.keys import ColorBar, Legend
 from eigenatlas.plot.outlines import Outlines
 from eigenatlas.plot.strands import Strands
-from eigenatlas.plot.text import LABEL, LINE, SMALL, literal, number, percent
+from eigenatlas.plot.text import LABEL, LINE, SMALL, literal, number
 from eigenatlas.spatial.eigenmaps.fitted import maps_in
 from eigenatlas.validation import whole_number
 

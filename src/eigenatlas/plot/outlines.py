@@ -9,8 +9,8 @@ import shapely
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
+from eigenatlas.geometry.centres import geoseries_of, map_centres, part_centres, projected_parts
 from eigenatlas.labels import row_labels
-from eigenatlas.plot.projection import project
 from eigenatlas.plot.strands import Strands
 from eigenatlas.summaries import Summarized
 from eigenatlas.validation import whole_number
@@ -49,14 +49,11 @@ class Outlines(Summarized):
         if isinstance(geo, Outlines):
             return geo
         whole_number("pixels", pixels)
-        shapes = getattr(geo, "geometry", None)
-        if not hasattr(shapes, "crs"):
+        shapes = geoseries_of(geo)
+        if shapes is None:
             return cls._of_coordinates(geo)
-        assert shapes is not None
-        parts, rows = _single_parts(np.asarray(shapes.array))
+        parts, rows = projected_parts(shapes)
         _require_shapes(len(parts), len(shapes))
-        if shapes.crs is not None and shapes.crs.is_geographic:
-            parts = project(parts, shapes.crs)
         kinds = shapely.get_type_id(parts)
         polygon, point = kinds == _Type.POLYGON, kinds == _Type.POINT
         line = ~polygon & ~point
@@ -67,21 +64,12 @@ class Outlines(Summarized):
             polygons, lines = _simplified(polygons, pixel), shapely.simplify(lines, pixel / 2)
         rings, holes = _rings(polygons, rows[polygon])
         strands = _strands(lines, rows[line]), _strands(parts[point], rows[point])
-        return cls(shapes.index, rings, holes, *strands, _centers(parts, point, rows, len(shapes)))
+        return cls(shapes.index, rings, holes, *strands, part_centres(parts, rows, len(shapes)))
 
     @classmethod
     def _of_coordinates(cls, geo: Any) -> "Outlines":
-        try:
-            xy = np.array(geo, dtype=float)
-        except (TypeError, ValueError):
-            xy = np.empty(0)
-        if xy.ndim != 2 or xy.shape[1] != 2:
-            raise InputError(
-                "A map needs shapes: a GeoDataFrame, a GeoSeries or an n × 2 array of coordinates, "
-                f"which this {type(geo).__name__} is not."
-            )
-        placed = np.isfinite(xy).all(axis=1)
-        xy[~placed] = np.nan
+        xy = map_centres(geo)
+        placed = np.isfinite(xy[:, 0])
         rows = np.flatnonzero(placed)
         _require_shapes(len(rows), len(xy))
         points = Strands.of(xy[rows], np.ones_like(rows), rows)
@@ -117,18 +105,6 @@ def _require_shapes(shapes: int, rows: int) -> None:
         raise InputError(f"There is nothing to map: none of the {rows:,} rows has a shape.")
 
 
-def _single_parts(shapes: Any) -> tuple[Any, Integers]:
-    """Every point, line and polygon that has finite coordinates, and the row that each belongs to."""
-    parts, rows = shapes, np.arange(len(shapes))
-    while (several := shapely.get_type_id(parts) >= _Type.MULTIPOINT).any():
-        pieces, owners = shapely.get_parts(parts[several], return_index=True)
-        parts = np.concatenate([parts[~several], pieces])
-        rows = np.concatenate([rows[~several], rows[several][owners]])
-    drawable = np.flatnonzero(np.isfinite(shapely.bounds(parts)).all(axis=1))
-    drawable = drawable[np.argsort(rows[drawable], kind="stable")]
-    return parts[drawable], rows[drawable]
-
-
 def _simplified(polygons: Any, pixel: float) -> Any:
     vertices = shapely.get_num_coordinates(polygons).sum()
     # Squares, hexagons and Voronoi cells have no vertex to lose.
@@ -160,15 +136,3 @@ def _rings(polygons: Any, rows: Integers) -> tuple[Strands, Mask]:
     vertices = np.arange(len(x))
     mirrored = np.where(wrong_way, np.repeat(starts + ends, sizes) - vertices, vertices)
     return Strands(rings.xy.take(mirrored, axis=0), rings.offsets, rings.rows), holes
-
-
-def _centers(parts: Any, point: Mask, rows: Integers, n: int) -> Floats:
-    if (np.diff(rows) == 0).any():
-        order = np.lexsort((-shapely.length(parts), -shapely.area(parts), rows))
-        largest = order[np.diff(rows[order], prepend=-1) > 0]
-        parts, point, rows = parts[largest], point[largest], rows[largest]
-    centers = np.full((n, 2), np.nan)
-    centers[rows[point]] = shapely.get_coordinates(parts[point])
-    middles = shapely.centroid(parts[~point])
-    centers[rows[~point]] = np.column_stack([shapely.get_x(middles), shapely.get_y(middles)])
-    return centers

@@ -10,6 +10,7 @@ from matplotlib.patches import Circle
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
+from eigenatlas.numbers import percent
 from eigenatlas.phrases import listed
 from eigenatlas.plot import colors
 from eigenatlas.plot.frame import Frame, Limits, padded, round_ticks
@@ -25,7 +26,7 @@ from eigenatlas.plot.spectra_frame import (
     spectral_frame,
 )
 from eigenatlas.plot.strands import Strands
-from eigenatlas.plot.text import percent, printable
+from eigenatlas.plot.text import printable
 from eigenatlas.validation import one_of
 
 if TYPE_CHECKING:

@@ -57,15 +57,6 @@ def distinct_numbers(values: Iterable[float]) -> list[str]:
     return next(texts for texts in attempts if len(set(texts)) >= different)
 
 
-def percent(share: float) -> str:
-    """A share as a percentage, which is never rounded to nothing.
-
-    >>> percent(0.29874), percent(0.00004)
-    ('29.9%', '< 0.1%')
-    """
-    return f"{share:.1%}" if share >= 0.0005 else "< 0.1%"
-
-
 class _Advances(dict[str, float]):
     """The width of each character of a font at size 1, looked up on first use."""
 

@@ -8,6 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from eigenatlas.arrays import Floats
+from eigenatlas.numbers import percent
 from eigenatlas.pca.rules import USUAL_SHARE
 from eigenatlas.phrases import counted, listed
 from eigenatlas.plot import colors
@@ -16,7 +17,7 @@ from eigenatlas.plot.frame import Frame, round_ticks
 from eigenatlas.plot.keys import Legend, stroke, with_count
 from eigenatlas.plot.marks import DASHED, along, intervals, line
 from eigenatlas.plot.placement import Names
-from eigenatlas.plot.text import SMALL, number, percent
+from eigenatlas.plot.text import SMALL, number
 from eigenatlas.validation import fraction
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ def project(parts: Any, crs: pyproj.CRS) -> Any:
     degrees, owners = shapely.get_coordinates(parts, return_index=True)
     degrees *= to_degrees
     if np.abs(degrees[:, 1]).max() > 90.001:
-        # These are no latitudes, whatever the file says. GeoJSON in metres is the usual case.
+        # These values cannot be latitudes, so the file's CRS is wrong. It is usually GeoJSON written in metres.
         return parts
     degrees[:, 1] = degrees[:, 1].clip(-90, 90)
     center = _region_center(degrees)
@@ -30,7 +30,7 @@ def project(parts: Any, crs: pyproj.CRS) -> Any:
         projection = pyproj.Proj(proj="laea", lon_0=center[0], lat_0=center[1], ellps="WGS84")
         return shapely.set_coordinates(parts.copy(), np.column_stack(projection(*degrees.T)))
     degrees[:, 0] = _about_central_meridian(degrees[:, 0], owners)
-    # Long edges bend in a world map.
+    # Long edges get more vertices, so that they curve as they should on a world map.
     curved = shapely.segmentize(shapely.set_coordinates(parts.copy(), degrees), 5.0)
     projection = pyproj.Proj("+proj=eqearth +ellps=WGS84 +over")
     return shapely.transform(curved, projection, interleaved=False)
