@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -76,6 +78,20 @@ def test_india_is_told_that_its_first_component_is_size(data):
     assert "measures size" not in " ".join(rates.notes)
     assert_allclose(rates.values["Literate"], india["Literate"] / india["Population"])
     assert "Population" not in rates.variables
+
+
+def test_counts_are_told_that_their_first_component_is_size():
+    random = np.random.default_rng(0)
+    people = random.lognormal(9, 1, 200).astype(int)
+    counts = pd.DataFrame(
+        random.binomial(people[:, None], random.uniform(0.1, 0.3, (200, 6))), columns=list("abcdef")
+    )
+    counts = counts.assign(people=people)
+    note = next(note for note in ea.analyze(counts, resamples=0).notes if "measures size" in note)
+    assert re.search(r"per[ =]\W?people", note)
+    rates = ea.analyze(counts, per="people", resamples=0)
+    assert "measures size" not in " ".join(rates.notes)
+    assert_allclose(rates.values, counts[list("abcdef")].div(people, axis="index"))
 
 
 def test_ratings_that_rise_together_are_not_called_size():

@@ -28,7 +28,6 @@ def left_out(table):
     ("file", "expected"),
     [
         ("italy_banks.zip", "idd ID IDNN REGCODE PROVCODE COMCODE latitud longitud COORD_X COORD_Y XKM YKM"),
-        (GEORGIA, "G_UTM_ID G_UTM_ AreaKey Latitude Longitud X Y AREA PERIMETER"),
         ("chicago_sdoh/Chi-SDOH.shp", "OBJECTID TRACTCE10 geoid10 COORD_X COORD_Y Shape_Leng Shape_Area"),
         ("guerry.gpkg", "dept ave_id_geo"),
     ],
@@ -38,13 +37,19 @@ def test_real_layers_lose_exactly_their_codes_coordinates_and_gis_fields(data, f
     assert left_out(table.sample(frac=1, random_state=0) if shuffled else table) == set(expected.split())
 
 
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_georgia_loses_exactly_its_codes_coordinates_and_gis_fields(shuffled):
+    table, expected = ea.read(GEORGIA), "G_UTM_ID G_UTM_ AreaKey Latitude Longitud X Y AREA PERIMETER"
+    assert left_out(table.sample(frac=1, random_state=0) if shuffled else table) == set(expected.split())
+
+
 def test_india_keeps_all_its_counts(data):
     assert left_out(ea.read(data / "india_districts_2011.csv")) == {"District code"}
 
 
-def test_a_table_sorted_by_a_count_or_a_rank_keeps_it(guerry, survey):
-    assert {"wealth", "crime_prop"} <= set(choose(guerry.sort_values("wealth"))[0])
-    assert "crime_prop" in choose(guerry.sort_values("crime_prop"))[0]
+def test_a_table_sorted_by_a_count_or_a_rank_keeps_it(provinces, survey):
+    assert {"wealth", "crime"} <= set(choose(provinces.sort_values("wealth"))[0])
+    assert "crime" in choose(provinces.sort_values("crime"))[0]
     ranked = survey.assign(ID=range(1, 81), place=range(1, 81))
     variables, notes = choose(ranked)
     assert "place" in variables
@@ -73,11 +78,11 @@ def test_bare_x_and_y_are_coordinates_only_beside_other_variables(survey):
     assert left_out(pd.DataFrame({"x": x, "y": y})) == set()
 
 
-def test_columns_are_checked_against_the_shapes_whatever_their_names(guerry):
-    centres = guerry.centroid
-    table = guerry.assign(rechts=centres.x / 1000, hoch=centres.y / 1000, area_ha=guerry.area / 1e4)
-    assert left_out(table) == {"dept", "ave_id_geo", "rechts", "hoch", "area_ha"}
-    assert "warmth" in choose(guerry.assign(warmth=-centres.y))[0]
+def test_columns_are_checked_against_the_shapes_whatever_their_names(provinces):
+    centres = provinces.centroid
+    table = provinces.assign(rechts=centres.x / 1000, hoch=centres.y / 1000, area_ha=provinces.area / 1e4)
+    assert left_out(table) == {"code", "rechts", "hoch", "area_ha"}
+    assert "warmth" in choose(provinces.assign(warmth=-centres.y))[0]
 
 
 def test_area_and_perimeter_without_shapes_are_measurements(survey):

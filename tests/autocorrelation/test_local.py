@@ -23,6 +23,16 @@ def italy(reference, from_lists):
     )
 
 
+@pytest.fixture
+def patchy(lattice):
+    """Two noisy columns with broad patches on a grid of 16 × 16, and its weights."""
+    y, x = np.divmod(np.arange(256), 16)
+    patches = np.column_stack([np.sin(x / 2.5) * np.cos(y / 3), np.cos(x / 4)])
+    return pd.DataFrame(
+        1.5 * patches + np.random.default_rng(0).normal(size=(256, 2)), columns=["a", "b"]
+    ), lattice(16)
+
+
 def test_statistics_match_geoda(italy, banks):
     values, pc1, w = italy
     for result, key in (
@@ -63,13 +73,14 @@ def test_moran_by_its_formula(style, random_links):
     assert result.counts[:4].all()
 
 
-def test_geary_clusters(italy, banks):
-    _, pc1, w = italy
+def test_geary_clusters(patchy):
+    table, w = patchy
+    x = table["a"]
     options = {"permutations": 999, "alpha": 0.3, "correction": None}
-    result = ea.local_geary(pc1, w, **options)
-    z = (pc1 - pc1.mean()) / pc1.std()
+    result = ea.local_geary(x, w, **options)
+    z = (x - x.mean()) / x.std()
     lag = w.lag(z)
-    expected_statistic = (260 * z**2 + 260 + z**2) / 260
+    expected_statistic = (255 * z**2 + 255 + z**2) / 255
     kinds = [
         result.table["p_value"] > 0.3,
         result.table["statistic"] > expected_statistic,
@@ -79,7 +90,7 @@ def test_geary_clusters(italy, banks):
     expected = np.select(kinds, ["Not significant", "Negative", "Other positive", "High-High"], "Low-Low")
     assert result.table["cluster"].tolist() == expected.tolist()
     assert result.counts[:4].all()
-    several = ea.local_geary(banks[["CAPRAT13", "LLP_13"]], w, alternative="less", **options)
+    several = ea.local_geary(table, w, alternative="less", **options)
     assert several.counts.index.tolist() == [
         "Positive",
         "Negative",
@@ -180,10 +191,15 @@ def test_row_order_labels_and_units_change_nothing(
     assert_frame_equal(table, before)
 
 
-def test_turning_a_component_round_mirrors_its_clusters(italy):
-    _, pc1, w = italy
-    up, down = ea.local_moran(pc1, w, 999), ea.local_moran(-pc1, w, 999)
+def test_turning_a_component_round_mirrors_its_clusters(patchy):
+    table, w = patchy
+    x = table["a"]
+    up, down = (
+        ea.local_moran(x, w, 999, alpha=0.3, correction=None),
+        ea.local_moran(-x, w, 999, alpha=0.3, correction=None),
+    )
     assert up.table["p_value"].equals(down.table["p_value"])
+    assert up.counts[:4].all()
     assert up.counts[:4].tolist() == down.counts[["Low-Low", "High-High", "High-Low", "Low-High"]].tolist()
 
 
@@ -239,13 +255,14 @@ def test_labels_that_do_not_match_are_refused(lattice):
         ea.local_moran(pd.Series(GRID, range(1, 26)), ea.Weights(lattice(5), range(25)))
 
 
-def test_significance_bands_follow_the_cutoff(italy):
-    _, pc1, w = italy
-    result = ea.local_moran(pc1.where(pc1.index > 0), w, 9_999, alpha=0.1, correction=None)
+def test_significance_bands_follow_the_cutoff(patchy):
+    table, w = patchy
+    x = table["a"]
+    result = ea.local_moran(x.where(x.index > 0), w, 9_999, alpha=0.1, correction=None)
     names = ["p ≤ 0.0001", "p ≤ 0.001", "p ≤ 0.01", "p ≤ 0.05", "p ≤ 0.1", "Not significant"]
     expected = pd.cut(result.table["p_value"], [0, 0.0001, 0.001, 0.01, 0.05, 0.1, 1], labels=names)
     assert result.significance.tolist() == ["Undefined", *expected[1:]]
-    corrected = ea.local_moran(pc1, w)
+    corrected = ea.local_moran(x, w)
     assert (
         (corrected.significance == "Not significant") == (corrected.table["p_value"] > corrected.cutoff)
     ).all()
@@ -273,8 +290,8 @@ def test_many_seeds_give_the_banks_nearly_the_same_map(italy):
     assert counts <= {27, 28, 29, 30, 31}
 
 
-def test_no_band_of_significance_lies_above_the_cutoff(guerry):
-    result = ea.local_moran(guerry["literacy"], ea.weights.queen(guerry), correction="bonferroni")
+def test_no_band_of_significance_lies_above_the_cutoff(provinces):
+    result = ea.local_moran(provinces["literacy"], ea.weights.queen(provinces), correction="bonferroni")
     counts, p = result.significance.value_counts(sort=False), result.table["p_value"]
     assert list(counts.index[:2]) == ["p ≤ 0.000588", "p ≤ 0.0001"]
     assert counts.iloc[:2].tolist() == [p.between(0.0001, 0.05 / 85, "right").sum(), (p <= 0.0001).sum()]

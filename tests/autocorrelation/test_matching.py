@@ -53,8 +53,8 @@ def test_row_order_labels_and_units_change_nothing(seed, tied):
     assert_frame_equal(ea.neighbor_match(table, geo).table, expected)
 
 
-def test_rows_without_a_value_or_shape_are_as_if_absent(guerry):
-    layer = guerry[["literacy", "wealth", "geometry"]].copy()
+def test_rows_without_a_value_or_shape_are_as_if_absent(provinces):
+    layer = provinces[["literacy", "wealth", "geometry"]].copy()
     expected = ea.neighbor_match(layer.drop([3, 8]), layer.drop([3, 8]))
     layer.loc[3, "wealth"], layer.loc[8, "geometry"] = np.nan, None
     result = ea.neighbor_match(layer, layer)

@@ -117,8 +117,8 @@ def test_the_weights_are_left_as_they_were(lattice):
     assert (w.sparse != lattice(5).sparse).nnz == 0
 
 
-def test_an_arrow_table_keeps_its_names_and_goes_by_position(guerry):
-    shuffled = guerry.sample(frac=1, random_state=0)
+def test_an_arrow_table_keeps_its_names_and_goes_by_position(provinces):
+    shuffled = provinces.sample(frac=1, random_state=0)
     values, w = pd.DataFrame(shuffled[["wealth", "lottery"]]), ea.weights.queen(shuffled)
     arrow = pa.Table.from_pandas(values, preserve_index=False)
     assert_frame_equal(ea.moran(arrow, w).table, ea.moran(values, w).table)

@@ -18,6 +18,11 @@ def on_guerry(run, data):
     return lambda options: run(f"eigenmaps {shlex.quote(str(data / 'guerry.gpkg'))} {options}")
 
 
+@pytest.fixture
+def on_provinces(run, provinces_file):
+    return lambda options: run(f"eigenmaps {shlex.quote(str(provinces_file))} {options}")
+
+
 def assert_same_up_to_sign(ours, theirs):
     ours = np.asarray(ours)
     np.testing.assert_allclose(ours * np.sign((ours * theirs).sum(axis=0)), theirs, atol=1e-8)
@@ -88,13 +93,14 @@ def test_principal_coordinates_match_r(on_guerry, reference):
     assert found["negative_eigenvalues"][0] < 0
 
 
-def test_tables_are_printed_and_nothing_is_written(on_guerry, tmp_path):
-    result = on_guerry(
-        f"--attribute literacy --response prostitutes --predictors literacy --maps att4 {GAUSSIAN}"
-    )
-    assert re.search(r"R² +0\.0893 +0\.3619", result.out)
-    assert re.search(r"Moran's I +0\.1424 +0\.1008", result.out)
-    assert re.search(r"wealth +ATT4 +0\.189", result.out)
+def test_tables_are_printed_and_nothing_is_written(on_provinces, tmp_path):
+    options = f"--attribute literacy --response crime --predictors literacy --maps att4 {GAUSSIAN}"
+    result, found = on_provinces(options), on_provinces(f"{options} --json").json
+    (plain, mapped), pair = found["regression"]["models"].values(), found["screening"][0]
+    printed = " ".join(result.out.split())
+    assert f"R² {plain['r_squared']:.4f} {mapped['r_squared']:.4f}" in printed
+    assert f"Moran's I {plain['moran']['statistic']:.4f} {mapped['moran']['statistic']:.4f}" in printed
+    assert f"{pair['variable']} {pair['map']} {pair['r_squared']:.3f}" in printed
     assert "Note:" in result.err
     assert "Note:" not in result.out
     assert not list(tmp_path.iterdir())
@@ -217,30 +223,31 @@ def test_bad_options_get_one_message(run, options, phrase):
     assert run(f"eigenmaps districts.gpkg {options}").refused(phrase)
 
 
-def test_filtering_has_enough_candidates_by_default_and_keeps_those_it_picks(chicago):
-    analysis = ea.analyze_eigenmaps(chicago, response="EP_UNINSUR", predictors="EP_NOHSDP", filter=True)
+def test_filtering_has_enough_candidates_by_default_and_keeps_those_it_picks(provinces):
+    analysis = ea.analyze_eigenmaps(provinces, response="crime", predictors="wealth", filter=True)
+    assert max(int(name.removeprefix("MEM")) for name in analysis.regression.steps.index) > 8
     assert analysis.regression.models["filtered"].moran.p_value > 0.05
     assert set(analysis.maps) == {*analysis.regression.steps.index, *(f"MEM{n}" for n in range(1, 9))}
 
 
-def test_a_run_that_saves_nothing_says_how_to(on_guerry):
-    assert "-o maps.html" in on_guerry("").err.splitlines()[-1]
-    assert "Nothing was saved" not in on_guerry("--scores maps.csv").err
+def test_a_run_that_saves_nothing_says_how_to(on_provinces):
+    assert "-o maps.html" in on_provinces("").err.splitlines()[-1]
+    assert "Nothing was saved" not in on_provinces("--scores maps.csv").err
 
 
-def test_findings_do_not_overstate(on_guerry):
-    found = on_guerry(
+def test_findings_do_not_overstate(on_provinces):
+    found = on_provinces(
         "--attribute literacy --response literacy --predictors region --alternative less --json"
     ).json
     told = " ".join(found["findings"])
     assert "built from the response" in told
     assert "no significant alternation" in told
     assert "region" not in next(note for note in found["notes"] if "not numeric" in note)
-    assert "about 10% of pure noise" in " ".join(on_guerry("--json").json["findings"])
+    assert "about 10% of pure noise" in " ".join(on_provinces("--json").json["findings"])
 
 
-def test_the_pca_of_weights_with_one_neighbour_each_is_refused(on_guerry):
-    assert on_guerry("--kind weights --weights knn:1").refused("more than one neighbour")
+def test_the_pca_of_weights_with_one_neighbour_each_is_refused(on_provinces):
+    assert on_provinces("--kind weights --weights knn:1").refused("more than one neighbour")
 
 
 @pytest.mark.usefixtures("districts_file")

@@ -45,16 +45,16 @@ def test_india(run, data):
     assert_allclose(first.abs(), [6.10359, 0.80441, 0.43623], atol=1e-5)
 
 
-@pytest.mark.parametrize("file", ["Chi-SDOH_com.gal", "Chi-SDOH_k6.gwt"])
-def test_a_weights_file_serves_a_shuffled_table_without_shapes(run, data, chicago, file):
-    chicago.drop(columns="geometry").filter(regex="^(EP_|OBJECTID)").sample(frac=1, random_state=0).to_csv(
-        "t.csv", index=False
-    )
-    options = (
-        f"--variables 'EP_*' --weights {data}/chicago_sdoh/{file} --no-multivariate --permutations 99 --json"
-    )
+@pytest.mark.parametrize("file", ["w.gal", "w.gwt"])
+def test_a_weights_file_serves_a_shuffled_table_without_shapes(run, provinces, file):
+    weights = ea.weights.distance_band(provinces, 1e5) if file == "w.gal" else ea.weights.knn(provinces, 6)
+    assert (len(weights.islands) > 0) == (file == "w.gal")
+    ea.write_weights(weights, file, provinces, id="code")
+    provinces.to_file("t.shp")
+    provinces.drop(columns="geometry").sample(frac=1, random_state=0).to_csv("t.csv", index=False)
+    options = f"--weights {file} --no-multivariate --permutations 99 --json"
     shuffled = run(f"report t.csv {options}").json
-    ordered = run(f"fit {data}/chicago_sdoh/Chi-SDOH.shp {options}").json
+    ordered = run(f"fit t.shp {options}").json
     assert shuffled["moran"]["PC1"] == pytest.approx(ordered["moran"]["PC1"])
 
 

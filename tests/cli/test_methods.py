@@ -68,8 +68,8 @@ def test_options_that_a_method_cannot_honour_are_refused(run, line, phrase):
     assert run(f"fit {line}").refused(phrase)
 
 
-def test_a_gwpca_that_is_unclear_everywhere_says_so_and_names_no_leader(run, data):
-    found = run(f"fit {data}/{GUERRY} --method gwpca --components 2 --bandwidth 7 --mapped 0 --json").json
+def test_a_gwpca_that_is_unclear_everywhere_says_so_and_names_no_leader(run, provinces_file):
+    found = run(f"fit {provinces_file} --method gwpca --components 2 --bandwidth 7 --mapped 0 --json").json
     told = " ".join(found["findings"])
     assert "At all 85 sites" in told
     assert "--bandwidth" in told
@@ -99,7 +99,7 @@ def test_findings_on_noise_claim_no_smooth_pattern(run):
     assert "best predicts" not in told
 
 
-def test_the_comparison_follows_the_style_of_multispati(run, data):
+def test_the_comparison_follows_the_style_of_multispati(run, provinces_file):
     options = "--method multispati --style raw --kernel gaussian --components 1 --compare --json"
-    found = run(f"fit {data}/{GUERRY} {options}").json
+    found = run(f"fit {provinces_file} {options}").json
     assert found["comparison"]["MULTISPATI"]["moran"] == pytest.approx(found["moran"]["PC1"]["statistic"])

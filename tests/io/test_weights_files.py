@@ -85,13 +85,15 @@ def test_a_kernel_files_diagonal_is_left_out_with_a_note(file):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(("suffix", "values"), [("gal", "links"), ("gwt", "weights")])
-def test_round_trip_and_libpysal_reads_it(guerry, tmp_path, suffix, values):
-    w = queen(guerry) if suffix == "gal" else kernel(knn(guerry, 3), guerry)
+def test_round_trip_and_libpysal_reads_it(provinces, tmp_path, suffix, values):
+    w = queen(provinces) if suffix == "gal" else kernel(knn(provinces, 3), provinces)
     path = tmp_path / f"my weights.{suffix}"
-    write_weights(w, path, guerry.iloc[::-1], id="dept")
-    assert by_label(read_weights(path, guerry.sample(frac=1, random_state=0), values=values)) == by_label(w)
+    write_weights(w, path, provinces.iloc[::-1], id="code")
+    assert by_label(read_weights(path, provinces.sample(frac=1, random_state=0), values=values)) == by_label(
+        w
+    )
     peer = libpysal.io.open(str(path)).read()
-    ids = guerry["dept"].astype(int).astype(str)
+    ids = provinces["code"].astype(int).astype(str)
     for label, row in by_label(w).items():
         assert peer[ids[label]] == {ids[other]: value for other, value in row.items()}
 
@@ -168,14 +170,14 @@ def test_a_header_may_start_with_one():
     assert read_weights(libpysal.examples.get_path("juvenile.gwt")).n == 168
 
 
-def test_row_numbers_in_another_order_than_the_shapes_are_refused(guerry, tmp_path):
+def test_row_numbers_in_another_order_than_the_shapes_are_refused(provinces, tmp_path):
     states, path = read(libpysal.examples.get_path("us48.shp")), libpysal.examples.get_path("states48.gal")
     with pytest.raises(InputError, match=r"another order.*--weights-id"):
         read_weights(path, states)
     by_name = states.sort_values("STATE_NAME", ignore_index=True)
     assert read_weights(path, by_name).sparse.multiply(queen(by_name).sparse).nnz > 200
 
-    write_weights(knn(guerry, 20), tmp_path / "w.gal")
-    assert read_weights(tmp_path / "w.gal", guerry).sparse.nnz == 85 * 20
+    write_weights(knn(provinces, 20), tmp_path / "w.gal")
+    assert read_weights(tmp_path / "w.gal", provinces).sparse.nnz == 85 * 20
     with pytest.raises(InputError, match="another order"):
-        read_weights(tmp_path / "w.gal", guerry.sort_values("wealth", ignore_index=True))
+        read_weights(tmp_path / "w.gal", provinces.sort_values("wealth", ignore_index=True))

@@ -105,14 +105,14 @@ def test_replicates_and_weights_carry_the_information_they_should(factor_table):
         assert widths(ea.bootstrap(weighted, X, sample_weight=weights)) == pytest.approx(expected, rel=0.15)
 
 
-def test_same_seed_same_result_on_any_workers(ratios):
-    pca = PCA(3).fit(ratios)
-    expected = ea.bootstrap(pca, ratios, 200).coefficients
+def test_same_seed_same_result_on_any_workers(indicators):
+    pca = PCA(3).fit(indicators)
+    expected = ea.bootstrap(pca, indicators, 200).coefficients
     with threadpool_limits(1):
-        assert np.array_equal(ea.bootstrap(pca, ratios, 200).coefficients, expected)
+        assert np.array_equal(ea.bootstrap(pca, indicators, 200).coefficients, expected)
     with joblib.parallel_config("threading", n_jobs=3):
-        assert np.array_equal(ea.bootstrap(pca, ratios, 200).coefficients, expected)
-    assert not np.array_equal(ea.bootstrap(pca, ratios, 200, seed=1).coefficients, expected)
+        assert np.array_equal(ea.bootstrap(pca, indicators, 200).coefficients, expected)
+    assert not np.array_equal(ea.bootstrap(pca, indicators, 200, seed=1).coefficients, expected)
 
 
 @pytest.mark.filterwarnings("error")
@@ -126,13 +126,13 @@ def test_tiny_tables_give_finite_intervals(factor_table, shape, options):
     assert found.eigenvalues["estimate"].between(found.eigenvalues["low"], found.eigenvalues["high"]).all()
 
 
-def test_other_rows_are_refused(ratios):
-    pca = PCA(2).fit(ratios)
+def test_other_rows_are_refused(indicators):
+    pca = PCA(2).fit(indicators)
     for rows, options, message in [
-        (ratios[:100], {}, "needs the 261 rows"),
-        (ratios * 2, {}, "needs the 261 rows"),
-        (ratios, {"groups": ratios.index % 2}, "at least 3 groups"),
-        (ratios, {"groups": ratios["Z_13"].shift()}, "1 row has none"),
+        (indicators[:100], {}, "needs the 261 rows"),
+        (indicators * 2, {}, "needs the 261 rows"),
+        (indicators, {"groups": indicators.index % 2}, "at least 3 groups"),
+        (indicators, {"groups": indicators["margin"].shift()}, "1 row has none"),
     ]:
         with pytest.raises(InputError, match=message):
             ea.bootstrap(pca, rows, **options)
@@ -145,10 +145,10 @@ def test_affordable_resamples(factor_table):
     assert counts[2] == 0
 
 
-def test_ranked_index(ratios):
-    table = pd.concat([ratios, ratios[:1]], ignore_index=True)
+def test_ranked_index(indicators):
+    table = pd.concat([indicators, indicators[:1]], ignore_index=True)
     table.iloc[5, 0] = np.nan
-    pca = PCA(2, names=["Strength"], orient="CAPRAT13", missing="drop", whiten=True).fit(table)
+    pca = PCA(2, names=["Strength"], orient="arrears", missing="drop", whiten=True).fit(table)
     found = ea.bootstrap(pca, table, 199)
     index = ea.ranked_index(pca, table, "Strength", bootstrap=found)
     scores = pca.project(table)["Strength"]

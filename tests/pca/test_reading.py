@@ -12,10 +12,10 @@ from eigenatlas.pca import PCA
 
 
 @pytest.mark.parametrize("ddof", [0, 1])
-def test_t2_and_its_limits(ratios, ddof):
-    pca, n = PCA(3, ddof=ddof).fit(ratios), 261
-    own, new = ea.row_diagnostics(pca, ratios), ea.row_diagnostics(pca, ratios, training=False)
-    scores, factor = pca.project(ratios), (n - ddof) / (n - 1)
+def test_t2_and_its_limits(indicators, ddof):
+    pca, n = PCA(3, ddof=ddof).fit(indicators), 261
+    own, new = ea.row_diagnostics(pca, indicators), ea.row_diagnostics(pca, indicators, training=False)
+    scores, factor = pca.project(indicators), (n - ddof) / (n - 1)
     assert_allclose(own.table["t2"], (scores**2 / scores.var(ddof=ddof)).sum(axis=1))
     assert own.t2_limit == pytest.approx(factor * (n - 1) ** 2 / n * stats.beta.ppf(0.99, 1.5, (n - 4) / 2))
     assert new.t2_limit == pytest.approx(
@@ -43,38 +43,39 @@ def test_limits_flag_the_share_they_claim(rows, columns, scale, weighted):
     assert np.mean(shares, axis=0).ravel() == pytest.approx([0.05] * 4, abs=0.022)
 
 
-def test_no_residual_means_no_limit(ratios):
-    found = ea.row_diagnostics(PCA().fit(ratios), ratios)
+def test_no_residual_means_no_limit(indicators):
+    found = ea.row_diagnostics(PCA().fit(indicators), indicators)
     assert np.isnan(found.q_limit)
     assert found.table["odd"].tolist() == (found.table["t2"] > found.t2_limit).tolist()
-    assert not ea.row_diagnostics(PCA().fit(ratios[:5]), ratios[:5]).table["odd"].any()
+    assert not ea.row_diagnostics(PCA().fit(indicators[:5]), indicators[:5]).table["odd"].any()
 
 
 @pytest.mark.parametrize("rotation", [None, "varimax"])
-def test_the_variable_at_fault_is_found(ratios, rotation):
-    pca = PCA(3, rotation=rotation).fit(ratios)
-    new = ratios[:20].assign(DEPO_13=ratios["DEPO_13"] + 30 * ratios["DEPO_13"].std())
+def test_the_variable_at_fault_is_found(indicators, rotation):
+    pca = PCA(3, rotation=rotation).fit(indicators)
+    new = indicators[:20].assign(deposits=indicators["deposits"] + 30 * indicators["deposits"].std())
     parts, found = ea.odd_variables(pca, new), ea.row_diagnostics(pca, new, training=False).table
     assert_allclose(parts.t2_parts.sum(axis=1), found["t2"])
     assert_allclose(parts.q_parts.sum(axis=1), found["q"])
-    assert set(parts.q_parts.idxmax(axis=1)) == {"DEPO_13"}
+    assert set(parts.q_parts.idxmax(axis=1)) == {"deposits"}
 
 
-def test_reconstruction_loses_the_variance_left_out(ratios):
-    pca, two = PCA(5).fit(ratios), PCA(2).fit(ratios)
-    rebuilt = ea.reconstruct(pca, ratios, 2)
-    assert_allclose(rebuilt.table, two.inverse_transform(two.transform(ratios)))
-    assert_allclose(ea.residuals(pca, ratios, 2), ratios - rebuilt.table, atol=1e-12)
+def test_reconstruction_loses_the_variance_left_out(indicators):
+    pca, two = PCA(5).fit(indicators), PCA(2).fit(indicators)
+    rebuilt = ea.reconstruct(pca, indicators, 2)
+    assert_allclose(rebuilt.table, two.inverse_transform(two.transform(indicators)))
+    assert_allclose(ea.residuals(pca, indicators, 2), indicators - rebuilt.table, atol=1e-12)
     assert rebuilt.relative_error**2 == pytest.approx(1 - two.explained_variance_ratio_.sum())
-    assert rebuilt.rmse == pytest.approx(np.sqrt(((ratios - rebuilt.table) ** 2).mean(axis=None)))
+    assert rebuilt.rmse == pytest.approx(np.sqrt(((indicators - rebuilt.table) ** 2).mean(axis=None)))
     with pytest.raises(InputError, match="more than the 5"):
-        ea.reconstruct(pca, ratios, 6)
+        ea.reconstruct(pca, indicators, 6)
 
 
-def test_categories(banks, ratios):
-    pca, region = PCA(2).fit(ratios), banks["REGCODE"].where(banks.index > 9)
-    found = ea.supplementary_categories(pca, banks, region[::-1]).loc["REGCODE"]
-    scores = pca.project(banks)["PC1"][10:]
+def test_categories(indicators):
+    firms = indicators.assign(region=(indicators["equity"] + indicators["loans"]) // 4)
+    pca, region = PCA(2).fit(indicators), firms["region"].where(firms.index > 9)
+    found = ea.supplementary_categories(pca, firms, region[::-1]).loc["region"]
+    scores = pca.project(firms)["PC1"][10:]
     groups, n = scores.groupby(region), 251
     sizes = groups.size()
     errors = np.sqrt(scores.var(ddof=0) / sizes * (n - sizes) / (n - 1))
@@ -108,10 +109,13 @@ def test_every_reader_counts_weighted_rows(factor_table):
         ea.row_contributions(PCA(2).fit(X, sample_weight=counts), X)
 
 
-def test_supplementary_variable_with_gaps(ratios, banks):
-    pca, latitude = PCA(2).fit(ratios), banks["latitud"].where(banks.index % 3 > 0)
-    expected = pca.project(ratios).corrwith(latitude)
-    assert_allclose(ea.supplementary_variables(pca, ratios, latitude).loc["latitud"], expected)
+def test_supplementary_variable_with_gaps(indicators):
+    pca, extra = (
+        PCA(2).fit(indicators.drop(columns="loans")),
+        indicators["loans"].where(indicators.index % 3 > 0),
+    )
+    expected = pca.project(indicators).corrwith(extra)
+    assert_allclose(ea.supplementary_variables(pca, indicators, extra).loc["loans"], expected)
 
 
 def inside(ellipses, points):
@@ -131,18 +135,18 @@ def test_ellipses_cover_what_they_claim():
     assert ea.group_ellipses(points[:6], ["a", "a", "a", "b", "b", None]).index.tolist() == ["a"]
 
 
-def test_adequacy_against_regressions(ratios):
+def test_adequacy_against_regressions(indicators):
     def partial(first, second):
-        others = np.c_[np.ones(261), ratios.drop(columns=[first, second])]
-        pair = ratios[[first, second]].to_numpy()
+        others = np.c_[np.ones(261), indicators.drop(columns=[first, second])]
+        pair = indicators[[first, second]].to_numpy()
         return np.corrcoef((pair - others @ np.linalg.lstsq(others, pair)[0]).T)[0, 1]
 
-    partials = pd.Series({a: sum(partial(a, b) ** 2 for b in ratios if b != a) for a in ratios})
-    plain = (ratios.corr() ** 2).sum() - 1
-    for found in (ea.adequacy(ratios.assign(flat=1)), ea.adequacy(PCA(2, scale=False).fit(ratios))):
+    partials = pd.Series({a: sum(partial(a, b) ** 2 for b in indicators if b != a) for a in indicators})
+    plain = (indicators.corr() ** 2).sum() - 1
+    for found in (ea.adequacy(indicators.assign(flat=1)), ea.adequacy(PCA(2, scale=False).fit(indicators))):
         assert_allclose(found.kmo_by_variable, plain / (plain + partials))
         assert found.kmo == pytest.approx(plain.sum() / (plain + partials).sum())
-        assert found.chi2 == pytest.approx(-(260 - 25 / 6) * np.log(np.linalg.det(ratios.corr())))
+        assert found.chi2 == pytest.approx(-(260 - 25 / 6) * np.log(np.linalg.det(indicators.corr())))
         assert found.df == 45
 
 
@@ -151,11 +155,11 @@ def test_bartlett_keeps_its_level():
     assert np.mean([ea.adequacy(X).p_value < 0.1 for X in noise]) == pytest.approx(0.1, abs=0.035)
 
 
-def test_adequacy_says_why_it_is_undefined(ratios):
+def test_adequacy_says_why_it_is_undefined(indicators):
     for table, reason in [
-        (ratios[:8], "more rows than variables"),
-        (ratios.assign(total=ratios.sum(axis=1)), "11 variables have rank 10"),
-        (ratios[["Z_13"]], "fewer than 2"),
+        (indicators[:8], "more rows than variables"),
+        (indicators.assign(total=indicators.sum(axis=1)), "11 variables have rank 10"),
+        (indicators[["margin"]], "fewer than 2"),
     ]:
         for source in (table, PCA().fit(table)):
             with pytest.raises(InputError, match=reason):

@@ -106,13 +106,15 @@ def test_short_last_batch(factor_table):
 
 
 @pytest.mark.parametrize("options", [{}, {"scale": False}, {"rotation": "varimax"}, {"whiten": True}])
-def test_supplementary_copy_of_an_active_variable(ratios, options):
-    pca = PCA(3, **options).fit(ratios)
-    assert_allclose(ea.supplementary_variables(pca, ratios, ratios[::-1]), pca.correlations_, atol=1e-12)
+def test_supplementary_copy_of_an_active_variable(indicators, options):
+    pca = PCA(3, **options).fit(indicators)
+    assert_allclose(
+        ea.supplementary_variables(pca, indicators, indicators[::-1]), pca.correlations_, atol=1e-12
+    )
 
 
-def test_scoring_new_rows_changes_no_flag(ratios):
-    pca = PCA(3).fit(ratios)
-    before = ea.row_diagnostics(pca, ratios).table
-    assert ea.row_diagnostics(pca, ratios * 50, training=False).table["odd"].all()
-    pd.testing.assert_frame_equal(ea.row_diagnostics(pca, ratios).table, before)
+def test_scoring_new_rows_changes_no_flag(indicators):
+    pca = PCA(3).fit(indicators)
+    before = ea.row_diagnostics(pca, indicators).table
+    assert ea.row_diagnostics(pca, indicators * 50, training=False).table["odd"].all()
+    pd.testing.assert_frame_equal(ea.row_diagnostics(pca, indicators).table, before)

@@ -26,13 +26,13 @@ def test_equal_eigenvalues_select_nothing(rule):
 
 
 @pytest.mark.parametrize("scale", [True, False])
-def test_the_table_says_what_each_rule_would_keep(ratios, scale):
-    rules = component_rules(PCA(1, scale=scale).fit(ratios))["components"]
+def test_the_table_says_what_each_rule_would_keep(indicators, scale):
+    rules = component_rules(PCA(1, scale=scale).fit(indicators))["components"]
     assert rules.index.tolist() == ["share", "kaiser", "parallel", "broken-stick", "elbow"]
     assert rules["parallel"] == 3
     for rule, count in rules.items():
-        assert PCA(0.95 if rule == "share" else rule, scale=scale).fit(ratios).n_selected_ == count
-    assert "70%" in component_rules(PCA(0.7).fit(ratios)).loc["share", "criterion"]
+        assert PCA(0.95 if rule == "share" else rule, scale=scale).fit(indicators).n_selected_ == count
+    assert "70%" in component_rules(PCA(0.7).fit(indicators)).loc["share", "criterion"]
 
 
 def test_an_unscaled_wide_fit_needs_its_table_for_parallel_analysis(factor_table):

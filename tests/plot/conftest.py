@@ -1,6 +1,6 @@
 """Ways to read a figure as its reader would: by its pixels, and by where its text really lies."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import geopandas
 import numpy as np
@@ -99,14 +99,31 @@ def iris():
 
 
 @pytest.fixture(scope="session")
-def india(data):
-    table = pd.read_csv(data / "india_districts_2011.csv")
-    return table.iloc[:, 3:], table["State name"], table["District name"]
-
-
-@pytest.fixture
-def ratios(banks):
-    return pd.DataFrame(banks[[name for name in banks if name.endswith("13") and not name.startswith("TE_")]])
+def census():
+    """115 counts under long and similar names, which mostly measure size; and the 640 rows' states and names."""
+    random = np.random.default_rng(0)
+    topics = ["Households_with", "Rural_households_without", "Condition_of_dwellings_that_have", "Owners_of"]
+    things = [
+        "Radio",
+        "Bicycle",
+        "Piped_water",
+        "Piped_water_within_the_premises",
+        "Two_rooms",
+        "Internet",
+        "Stove",
+    ]
+    parts = product(topics, things, ["Total", "Male_head", "Female_head", "Head_aged_60_or_over"])
+    names = ["Population", "Male", "Female", *map("_".join, parts)]
+    loadings = random.normal(size=(12, 115)) * 0.5 / np.arange(1, 13)[:, None]
+    shares = np.exp(random.normal(size=(640, 12)) @ loadings + random.normal(scale=0.2, size=(640, 115)))
+    counts = random.gamma(2, 5e5, (640, 1)) * random.uniform(0.01, 0.5, 115) * shares
+    sizes = 0.9 ** np.arange(35)
+    states = np.r_[:35, random.choice(35, 605, p=sizes / sizes.sum())]
+    return (
+        pd.DataFrame(counts.astype(int), columns=names),
+        pd.Series([f"{chr(65 + state % 26)} State {state}" for state in states], name="State"),
+        pd.Series([f"District {row}" for row in range(640)], name="District"),
+    )
 
 
 @pytest.fixture

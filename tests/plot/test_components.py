@@ -8,37 +8,46 @@ import eigenatlas as ea
 from eigenatlas.plot import colors
 
 
+def needed(table, share):
+    """How many components hold this share of the variance."""
+    return int((np.linalg.eigvalsh(table.corr())[::-1].cumsum() < share * table.shape[1]).sum()) + 1
+
+
 def bar_lengths(drawn):
     return [path.vertices[1, 0] for path in drawn.ax.collections[0].get_paths()]
 
 
-def test_scree_marks_the_rules_and_the_intervals(page, ratios):
-    pca = ea.PCA("kaiser").fit(ratios)
-    resampled = ea.pca.bootstrap(pca, ratios, 200)
+def test_scree_marks_the_rules_and_the_intervals(page, indicators):
+    pca = ea.PCA("kaiser").fit(indicators)
+    resampled = ea.pca.bootstrap(pca, indicators, 200)
     drawn = page(ea.plot.scree(pca, ea.pca.component_rules(pca), resampled)).assert_legible()
-    assert drawn.line_through(np.arange(1, 11), np.linalg.eigvalsh(ratios.corr())[::-1])
-    assert drawn.names[:3] == ["29.9%", "17.6%", "12.6%"]
-    assert {"Kept (3)", "Left out (7)", "8 by share of variance"} <= set(drawn.legend)
+    eigenvalues = np.linalg.eigvalsh(indicators.corr())[::-1]
+    assert drawn.line_through(np.arange(1, 11), eigenvalues)
+    assert drawn.names[:3] == [f"{value / 10:.1%}" for value in eigenvalues[:3]]
+    enough = needed(indicators, 0.95)
+    assert {"Kept (3)", "Left out (7)", f"{enough} by share of variance"} <= set(drawn.legend)
     assert any(text.startswith("3 by Kaiser") for text in drawn.legend)
-    assert drawn.line_through([8.5, 8.5], drawn.ax.get_ylim())
+    assert drawn.line_through([enough + 0.5] * 2, drawn.ax.get_ylim())
     assert drawn.line_through(drawn.ax.get_xlim(), [1, 1])
     assert drawn.line_through([2, 2], resampled.eigenvalues.loc["PC2", ["low", "high"]])
 
 
-def test_scree_does_not_put_rotated_intervals_on_eigenvalues(page, ratios):
-    pca = ea.PCA(3, rotation="varimax").fit(ratios)
-    drawn = page(ea.plot.scree(pca, bootstrap=ea.pca.bootstrap(pca, ratios, 200)))
+def test_scree_does_not_put_rotated_intervals_on_eigenvalues(page, indicators):
+    pca = ea.PCA(3, rotation="varimax").fit(indicators)
+    drawn = page(ea.plot.scree(pca, bootstrap=ea.pca.bootstrap(pca, indicators, 200)))
     assert drawn.caption == "Eigenvalues are those before rotation."
 
 
-def test_cumulative_variance_marks_the_threshold(page, ratios, india):
-    drawn = page(ea.plot.cumulative_variance(ea.PCA(3).fit(ratios))).assert_legible()
-    assert drawn.legend[-1] == "95% takes 8 components"
+def test_cumulative_variance_marks_the_threshold(page, indicators, census):
+    drawn = page(ea.plot.cumulative_variance(ea.PCA(3).fit(indicators))).assert_legible()
+    assert drawn.legend[-1] == f"95% takes {needed(indicators, 0.95)} components"
     assert drawn.line_through(drawn.ax.get_xlim(), [95, 95])
-    assert drawn.line_through(np.arange(1, 11), 10 * np.linalg.eigvalsh(ratios.corr())[::-1].cumsum())
-    pca = ea.PCA(0.9).fit(india[0])
-    assert page(ea.plot.cumulative_variance(pca)).legend[-1] == "90% takes 12 components"
-    assert page(ea.plot.cumulative_variance(pca, 0.5)).legend[-1] == "50% takes 1 component"
+    assert drawn.line_through(np.arange(1, 11), 10 * np.linalg.eigvalsh(indicators.corr())[::-1].cumsum())
+    pca = ea.PCA(0.9).fit(census[0])
+    assert (
+        page(ea.plot.cumulative_variance(pca)).legend[-1] == f"90% takes {needed(census[0], 0.9)} components"
+    )
+    assert page(ea.plot.cumulative_variance(pca, 0.3)).legend[-1] == "30% takes 1 component"
 
 
 def test_circle_draws_correlations_and_names_each_arrow_at_its_tip(page, iris):
@@ -56,8 +65,8 @@ def test_circle_draws_correlations_and_names_each_arrow_at_its_tip(page, iris):
         assert text.get_window_extent().padded(30).contains(*drawn.ax.transData.transform(tip))
 
 
-def test_circle_of_115_variables_draws_all_and_names_a_spread_of_them(page, india):
-    drawn = page(ea.plot.correlation_circle(ea.PCA(2).fit(india[0]))).assert_legible()
+def test_circle_of_115_variables_draws_all_and_names_a_spread_of_them(page, census):
+    drawn = page(ea.plot.correlation_circle(ea.PCA(2).fit(census[0]))).assert_legible()
     assert len(drawn.arrows) == 115
     assert drawn.caption.startswith(f"Named: {len(drawn.names)} of 115")
     named = drawn.arrows[-len(drawn.names) :]
@@ -65,9 +74,9 @@ def test_circle_of_115_variables_draws_all_and_names_a_spread_of_them(page, indi
     assert np.ptp(np.degrees(np.arctan2(named[:, 1], named[:, 0]))) > 90
 
 
-def test_loadings_with_intervals(page, ratios):
-    pca = ea.PCA(3, names=["Risk", "Size"]).fit(ratios)
-    resampled = ea.pca.bootstrap(pca, ratios, 200)
+def test_loadings_with_intervals(page, indicators):
+    pca = ea.PCA(3, names=["Risk", "Size"]).fit(indicators)
+    resampled = ea.pca.bootstrap(pca, indicators, 200)
     drawn = page(ea.plot.loadings(pca, "Size", resampled)).assert_legible()
     expected = pca.loadings_["Size"].sort_values(ascending=False)
     assert drawn.y_names == list(expected.index)
@@ -77,24 +86,25 @@ def test_loadings_with_intervals(page, ratios):
         assert drawn.line_through(ends, [y, y])
     assert drawn.color_at(expected.iloc[0] / 3, 0.2) == colors.POSITIVE
     assert drawn.color_at(expected.iloc[-1] / 3, 9.2) == colors.NEGATIVE
-    assert drawn.ax.get_xlabel() == "Loading on Size (17.6%)"
+    assert drawn.ax.get_xlabel() == f"Loading on Size ({np.linalg.eigvalsh(indicators.corr())[-2] / 10:.1%})"
 
 
-def test_bars_of_many_variables_keep_the_largest_of_either_sign(page, india):
-    pca = ea.PCA(2).fit(india[0])
+def test_bars_of_many_variables_keep_the_largest_of_either_sign(page, census):
+    pca = ea.PCA(2).fit(census[0])
     drawn = page(ea.plot.loadings(pca, 1)).assert_legible()
     np.testing.assert_allclose(np.sort(np.abs(bar_lengths(drawn))), np.sort(pca.loadings_["PC2"].abs())[-25:])
     assert "25 largest of 115" in drawn.caption
 
 
-def test_contributions_above_an_equal_share_stand_out(page, ratios):
-    pca = ea.PCA(2).fit(ratios)
+def test_contributions_above_an_equal_share_stand_out(page, indicators):
+    pca = ea.PCA(2).fit(indicators)
     drawn = page(ea.plot.contributions(pca)).assert_legible()
     np.testing.assert_allclose(bar_lengths(drawn), np.sort(100 * pca.components_[0] ** 2)[::-1])
-    assert (
-        list(map(to_hex, drawn.ax.collections[0].get_facecolor()))
-        == [colors.PRIMARY] * 5 + [colors.LEFT_OUT] * 5
-    )
+    above = int((pca.components_[0] ** 2 > 0.1).sum())
+    assert 1 < above < 9
+    assert list(map(to_hex, drawn.ax.collections[0].get_facecolor())) == [colors.PRIMARY] * above + [
+        colors.LEFT_OUT
+    ] * (10 - above)
     assert drawn.line_through([10, 10], drawn.ax.get_ylim())
 
 

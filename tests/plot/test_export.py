@@ -69,14 +69,14 @@ def test_names_stay_text(grid):
     )
 
 
-def test_compacting_keeps_the_outlines(guerry, monkeypatch):
+def test_compacting_keeps_the_outlines(provinces, monkeypatch):
     def outlines(svg):
         paths = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}path")
         words = " ".join(path.get("d") for path in paths).split()
         return np.array([float(word) for word in words if not word.isalpha()]), words.count("M")
 
     def draw(ax):
-        ea.plot.box_map(guerry["literacy"], guerry, ax=ax)
+        ea.plot.box_map(provinces["literacy"], provinces, ax=ax)
 
     compact = ea.plot.render(draw)
     monkeypatch.setattr(export, "_compact", lambda svg: svg)

@@ -8,20 +8,20 @@ from eigenatlas.plot import colors
 
 
 @pytest.mark.parametrize("prepare", [lambda table: table, lambda table: table.corr()])
-def test_cells_show_the_correlations(page, ratios, prepare):
-    drawn = page(ea.plot.correlation_heatmap(prepare(ratios))).assert_legible()
-    r = ratios.corr().to_numpy()
+def test_cells_show_the_correlations(page, indicators, prepare):
+    drawn = page(ea.plot.correlation_heatmap(prepare(indicators))).assert_legible()
+    r = indicators.corr().to_numpy()
     np.testing.assert_allclose(drawn.ax.images[0].get_array(), r)
-    assert drawn.y_names == list(ratios.columns)
+    assert drawn.y_names == list(indicators.columns)
     written = {text.get_position(): text.get_text() for text in drawn.ax.texts}
-    assert (written[0, 7], written[0, 5]) == ("0.87", "−0.39")
+    assert (written[0, 1], written[0, 2]) == (f"{r[0, 1]:.2f}", f"−{-r[0, 2]:.2f}")
     for row, column in np.argwhere(np.abs(np.triu(r)) > 0.2):
         red, _, blue = to_rgb(drawn.color_at(column, row))
         assert (red > blue) == (r[row, column] > 0)
 
 
-def test_all_115_variables_are_named(page, india):
-    drawn = page(ea.plot.correlation_heatmap(india[0])).assert_legible()
+def test_all_115_variables_are_named(page, census):
+    drawn = page(ea.plot.correlation_heatmap(census[0])).assert_legible()
     assert len(set(drawn.y_names)) == 115
     assert drawn.y_names[0] == "Population · 1"
 

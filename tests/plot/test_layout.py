@@ -66,9 +66,9 @@ def test_many_rows_make_small_files():
 
 
 @pytest.mark.parametrize("layout", [None, "constrained"])
-def test_a_users_figure_and_settings_are_left_alone(page, india, layout):
+def test_a_users_figure_and_settings_are_left_alone(page, census, layout):
     settings = dict(matplotlib.rcParams)
-    for draw in figures(india[0].iloc[:, 50:78], india[1].str[0] < "M", n_components=3):
+    for draw in figures(census[0].iloc[:, 50:78], census[1].str[0] < "M", n_components=3):
         figure, (ax, other) = pyplot.subplots(1, 2, figsize=(13, 5), layout=layout)
         place = other.get_position().bounds
         assert draw(ax=ax) is ax
@@ -79,12 +79,14 @@ def test_a_users_figure_and_settings_are_left_alone(page, india, layout):
     assert dict(matplotlib.rcParams) == settings
 
 
-def test_names_move_apart_again_after_resizing_and_hide_when_zoomed_away(page, ratios):
-    ax = ea.plot.correlation_circle(ea.PCA(2).fit(ratios), ax=pyplot.figure(figsize=(12, 12)).add_subplot())
+def test_names_move_apart_again_after_resizing_and_hide_when_zoomed_away(page, indicators):
+    ax = ea.plot.correlation_circle(
+        ea.PCA(2).fit(indicators), ax=pyplot.figure(figsize=(12, 12)).add_subplot()
+    )
     ax.figure.set_size_inches(5, 5)
     assert len(page(ax).assert_legible().names) == 10
-    ax.set_xlim(0.1, 1.1)
-    assert sorted(page(ax).names) == ["INTR_13", "LLP_13", "NPL_13"]
+    ax.set_xlim(0.4, 1.1)
+    assert sorted(page(ax).names) == ["capital", "equity", "fees"]
 
 
 def test_thirty_arrows_in_one_direction_are_all_named(page):

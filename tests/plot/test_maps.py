@@ -23,11 +23,13 @@ def fills(drawn, shapes):
     return [drawn.color_at(point.x, point.y) for point in shapes.geometry.representative_point()]
 
 
-def test_box_map_of_the_banks_counts_six_classes(page, banks, ratios):
-    scores = ea.PCA(2).fit(ratios).project(ratios)["PC1"]
-    drawn = page(ea.plot.box_map(scores, banks)).assert_legible()
+def test_box_map_of_points_counts_six_classes(page):
+    random = np.random.default_rng(0)
+    scores = pd.Series(random.permutation(np.r_[-900, -800, -700, :258]), name="PC1")
+    sites = geopandas.GeoSeries(shapely.points(random.uniform(3e6, 4e6, (261, 2))), crs=3035)
+    drawn = page(ea.plot.box_map(scores, sites)).assert_legible()
     assert [text.split("(")[1] for text in drawn.legend] == ["3)", "63)", "65)", "65)", "65)", "0)"]
-    lowest = shapely.get_coordinates(banks.geometry[scores.nsmallest(3).index.sort_values()])
+    lowest = shapely.get_coordinates(sites[scores.nsmallest(3).index.sort_values()])
     np.testing.assert_allclose(drawn.points[colors.BOX[0]], lowest)
     assert drawn.ax.get_aspect() == 1
     assert drawn.ax.get_legend().get_title().get_text() == "PC1"
@@ -76,29 +78,30 @@ def test_cluster_map_has_geodas_colours_for_every_row(page, grid):
 
 
 @pytest.mark.parametrize("style", ["row", "raw"])
-def test_moran_scatter_draws_the_least_squares_line(page, guerry, style):
-    lisa = ea.local_moran(guerry["literacy"], ea.weights.queen(guerry), style=style, permutations=99)
+def test_moran_scatter_draws_the_least_squares_line(page, provinces, style):
+    lisa = ea.local_moran(provinces["literacy"], ea.weights.queen(provinces), style=style, permutations=99)
     drawn = page(ea.plot.moran_scatter(lisa)).assert_legible()
     ends = np.array(drawn.ax.get_xlim())
     assert drawn.line_through(ends, np.polyval(np.polyfit(lisa.standardized, lisa.table["lag"], 1), ends))
 
 
-def test_every_local_statistic_has_a_cluster_and_a_significance_map(page, guerry):
-    w, table = ea.weights.queen(guerry), guerry[["literacy", "suicides", "wealth"]]
+def test_every_local_statistic_has_a_cluster_and_a_significance_map(page, provinces):
+    w, table = ea.weights.queen(provinces), provinces[["literacy", "births", "wealth"]]
     results = [
         ea.local_geary(table["literacy"], w),
         ea.local_geary(table, w),
-        ea.neighbor_match(table, guerry),
+        ea.neighbor_match(table, provinces),
     ]
     for result, first_color in zip(results, ["#b2182b", "#336ea1", "#1b7837"], strict=True):
         palette = colors.cluster_colors(result.counts.index)
         assert first_color in palette.values()
         assert len(set(palette.values())) == len(palette)
-        drawn = page(ea.plot.cluster_map(result, guerry), dpi=300).assert_legible()
-        assert fills(drawn, guerry) == [palette[name] for name in result.table["cluster"]]
+        drawn = page(ea.plot.cluster_map(result, provinces), dpi=300).assert_legible()
+        assert fills(drawn, provinces) == [palette[name] for name in result.table["cluster"]]
 
     lightness = [
-        sum(to_rgb(fill)) for fill in fills(page(ea.plot.significance_map(results[1], guerry), 300), guerry)
+        sum(to_rgb(fill))
+        for fill in fills(page(ea.plot.significance_map(results[1], provinces), 300), provinces)
     ]
     by_p = np.array(lightness)[results[1].table["p_value"].argsort(kind="stable")]
     assert len(set(by_p)) > 2
@@ -115,11 +118,11 @@ def test_value_map_is_white_at_zero_and_grey_where_missing(page, grid):
     assert "No value (1)" in drawn.names
 
 
-def test_one_far_outlier_does_not_wash_out_a_value_map(page, guerry):
-    values = guerry["literacy"].astype(float)
+def test_one_far_outlier_does_not_wash_out_a_value_map(page, provinces):
+    values = provinces["literacy"].astype(float)
     values[0] = 1e6
-    drawn = page(ea.plot.value_map(values, guerry)).assert_legible()
-    assert len(set(fills(drawn, guerry))) > 25
+    drawn = page(ea.plot.value_map(values, provinces)).assert_legible()
+    assert len(set(fills(drawn, provinces))) > 25
     assert any(name.startswith("≥") for name in drawn.names)
 
 
@@ -148,11 +151,13 @@ def test_holes_lines_points_and_missing_shapes(page):
     assert "2 rows without a shape" in drawn.caption
 
 
-def test_many_categories_are_told_apart_and_the_rest_pooled(page, chicago):
-    drawn = page(ea.plot.category_map(chicago["commarea"], chicago)).assert_legible()
+def test_many_categories_are_told_apart_and_the_rest_pooled(page, mosaic):
+    tracts = mosaic(400, step=1e4)
+    areas = pd.Series(np.arange(400) % 77, name="area")
+    drawn = page(ea.plot.category_map(areas, tracts)).assert_legible()
     assert len(drawn.legend) == 40
     assert drawn.legend[-1].startswith("38 others")
-    assert sum(int(text.split("(")[1][:-1]) for text in drawn.legend) == len(chicago)
+    assert sum(int(text.split("(")[1][:-1]) for text in drawn.legend) == 400
     looks = {(each.get_facecolor(), each.get_hatch()) for each in drawn.ax.get_legend().legend_handles}
     assert len(looks) == 40
 

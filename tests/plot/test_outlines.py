@@ -18,16 +18,16 @@ def in_degrees(shapes):
     return geopandas.GeoSeries(shapes, crs=4326)
 
 
-def test_simplifying_opens_no_gaps(guerry):
-    before = guerry.geometry.to_wkb()
-    outlines = Outlines.of(guerry)
-    assert len(outlines.rings.xy) < shapely.get_num_coordinates(guerry.geometry).sum() / 4
-    simple, exact = shapely.union_all(polygons(outlines)[~outlines.holes]), guerry.union_all()
+def test_simplifying_opens_no_gaps(provinces):
+    before = provinces.geometry.to_wkb()
+    outlines = Outlines.of(provinces)
+    assert len(outlines.rings.xy) < shapely.get_num_coordinates(provinces.geometry).sum() / 4
+    simple, exact = shapely.union_all(polygons(outlines)[~outlines.holes]), provinces.union_all()
     holes = [shapely.get_num_interior_rings(shapely.get_parts(each)).sum() for each in (simple, exact)]
     assert holes[0] <= holes[1]
     assert simple.area == pytest.approx(exact.area, rel=1e-3)
     assert set(outlines.rings.rows) == set(range(85))
-    assert guerry.geometry.to_wkb().equals(before)
+    assert provinces.geometry.to_wkb().equals(before)
     assert Outlines.of(outlines) is outlines
 
 

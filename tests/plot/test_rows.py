@@ -27,10 +27,10 @@ def test_biplot_colours_scores_by_label_and_scales_arrows_alike(page, iris):
     np.testing.assert_allclose(drawn.arrows, biplot_arrows(pca, pca.project(X), (0, 2)).loc[drawn.names])
 
 
-def test_scores_without_arrows(page, india):
-    pca = ea.PCA(2).fit(india[0])
-    drawn = page(ea.plot.biplot(pca, india[0], arrows=False)).assert_legible()
-    np.testing.assert_allclose(drawn.points[colors.POINT], pca.transform(india[0]))
+def test_scores_without_arrows(page, census):
+    pca = ea.PCA(2).fit(census[0])
+    drawn = page(ea.plot.biplot(pca, census[0], arrows=False)).assert_legible()
+    np.testing.assert_allclose(drawn.points[colors.POINT], pca.transform(census[0]))
     assert (drawn.names, drawn.caption) == ([], "")
     assert not any(hasattr(each, "U") for each in drawn.ax.collections)
 
@@ -68,8 +68,8 @@ def test_ellipses_take_row_weights(iris):
     np.testing.assert_allclose(oval.center, np.average(pca.transform(X)[:50], 0, weights[:50]))
 
 
-def test_biplot_of_india_with_35_states(page, india):
-    X, states, districts = india
+def test_biplot_of_a_census_with_35_states(page, census):
+    X, states, districts = census
     pca = ea.PCA(2).fit(X)
     drawn = page(ea.plot.biplot(pca, X, groups=states, labels=districts)).assert_legible()
     assert len(drawn.legend) == 35
@@ -113,8 +113,8 @@ def test_one_component_gets_strips_and_bars(page, iris):
     assert page(ea.plot.correlation_circle(pca)).assert_legible().y_names[0] == "petal length (cm)"
 
 
-def test_t2_q_marks_the_limits_and_names_the_oddest(page, india):
-    X, _, districts = india
+def test_t2_q_marks_the_limits_and_names_the_oddest(page, census):
+    X, _, districts = census
     diagnostics = ea.pca.row_diagnostics(ea.PCA(12).fit(X), X)
     table = diagnostics.table
     drawn = page(ea.plot.t2_q(diagnostics, districts.iloc[::-1])).assert_legible()
@@ -134,8 +134,8 @@ def test_t2_q_without_a_residual_plots_t2_by_row(page, iris):
 
 
 @pytest.mark.parametrize("rows", [20, 85, 640])
-def test_ranks_read_true_against_their_axis(page, india, rows):
-    X, names = india[0].iloc[:rows, :12], india[2].iloc[:rows]
+def test_ranks_read_true_against_their_axis(page, census, rows):
+    X, names = census[0].iloc[:rows, :12], census[2].iloc[:rows]
     pca = ea.PCA(2).fit(X)
     index = ea.pca.ranked_index(pca, X, bootstrap=ea.pca.bootstrap(pca, X, 200))
     drawn = page(ea.plot.ranks(index, names)).assert_legible()

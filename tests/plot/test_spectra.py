@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.collections import PolyCollection
@@ -25,8 +24,8 @@ class Fit:
 
 
 @pytest.fixture(scope="module")
-def milk(data):
-    return Fit(pd.read_csv(data / "milk.csv"), "labels", axis="1100:2300", unit="nm")
+def plain(scans):
+    return Fit(scans, "labels", axis="1100:2300", unit="nm")
 
 
 @pytest.fixture(scope="module")
@@ -57,30 +56,33 @@ def drawn(ax, curve):
 
 
 @pytest.mark.parametrize("draw", FIGURES.values(), ids=FIGURES)
-def test_legible_and_small(page, milk, wide, draw):
-    page(draw(milk, None)).assert_legible()
+def test_legible_and_small(page, plain, wide, draw):
+    page(draw(plain, None)).assert_legible()
     page(draw(wide, None)).assert_legible()
     assert len(render(lambda ax: draw(wide, ax))) < 300_000
     figure, ax = pyplot.subplots()
-    assert draw(milk, ax) is ax
+    assert draw(plain, ax) is ax
     assert len(figure.axes) == 1
 
 
-def test_a_band_has_one_colour_in_both_figures(page, milk):
+def test_a_band_has_one_colour_in_both_figures(page, plain):
     circle, spectrum = (
-        page(band_circle(milk.importance)),
-        page(importance_spectrum(milk.importance, milk.table)),
+        page(band_circle(plain.importance)),
+        page(importance_spectrum(plain.importance, plain.table)),
     )
-    table = milk.importance.table
+    table = plain.importance.table
     order = np.argsort(-table["length"].to_numpy(), kind="stable")
     assert_allclose(circle.arrows, table.iloc[order, 1:3])
     inks = dict(zip(table.index[order], map(to_hex, circle.ax.collections[0].get_facecolor()), strict=True))
-    assert len({inks["1464 nm"], inks["1920 nm"], inks["1750 nm"]}) == 3
-    for name in ("1464 nm", "1920 nm", "1750 nm"):
-        seen = spectrum.color_at(table["position"][name], milk.X[name].mean())
+    weakest = [
+        table["length"][table["position"].between(*ends)].idxmin() for ends in ((1400, 1500), (1850, 2000))
+    ]
+    assert len({inks[name] for name in (*weakest, "1750 nm")}) == 3
+    for name in (*weakest, "1750 nm"):
+        seen = spectrum.color_at(table["position"][name], plain.X[name].mean())
         assert_allclose(to_rgb(seen), to_rgb(inks[name]), atol=0.03)
-    assert {"1464 nm", "1920 nm"} <= set(circle.names)
-    assert {"1464 nm: 0.711", "1920 nm: 0.808"} <= set(spectrum.names)
+    assert set(weakest) <= set(circle.names)
+    assert {f"{name}: {table['length'][name]:.3f}" for name in weakest} <= set(spectrum.names)
 
 
 def test_every_tip_of_a_dense_circle_is_drawn(wide):
@@ -88,12 +90,12 @@ def test_every_tip_of_a_dense_circle_is_drawn(wide):
     assert_allclose(np.sort(dots.get_offsets(), axis=0), np.sort(wide.importance.table.iloc[:, 1:3], axis=0))
 
 
-def test_group_means_use_every_row_and_match_by_label(page, milk):
-    shown = page(spectra(milk.table, groups=milk.groups[::-1]))
-    centred = spectra(milk.X, groups=milk.groups, center=True)
-    for _, mean in milk.X.groupby(milk.groups).mean().iterrows():
+def test_group_means_use_every_row_and_match_by_label(page, plain):
+    shown = page(spectra(plain.table, groups=plain.groups[::-1]))
+    centred = spectra(plain.X, groups=plain.groups, center=True)
+    for _, mean in plain.X.groupby(plain.groups).mean().iterrows():
         assert drawn(shown.ax, mean)
-        assert drawn(centred, mean - milk.X.mean())
+        assert drawn(centred, mean - plain.X.mean())
     assert shown.legend == [f"{label} (50)" for label in range(1, 10)]
     assert "120 of 450" in shown.caption
 
@@ -138,13 +140,13 @@ def test_the_residual_names_the_impurity(page):
         residual_spectrum(fit.pca, fit.X, "x")
 
 
-def test_arrays_single_spectra_gaps_and_falling_wavenumbers(milk):
-    X = milk.X.to_numpy(copy=True)
+def test_arrays_single_spectra_gaps_and_falling_wavenumbers(plain):
+    X = plain.X.to_numpy(copy=True)
     assert drawn(spectra(X[0], "1100:2300"), X[0])
-    assert drawn(spectra(milk.X.iloc[0]), X[0])
+    assert drawn(spectra(plain.X.iloc[0]), X[0])
     X[0, 5] = X[1] = np.nan
     assert drawn(spectra(X), np.nanmean(X, axis=0))
-    assert spectra(Bands("4000:400", "cm-1").fit_transform(milk.table)).xaxis_inverted()
-    assert importance_spectrum(milk.importance, X[0]).get_ylabel() == "Signal"
+    assert spectra(Bands("4000:400", "cm-1").fit_transform(plain.table)).xaxis_inverted()
+    assert importance_spectrum(plain.importance, X[0]).get_ylabel() == "Signal"
     with pytest.raises(ea.InputError, match="600 bands"):
-        importance_spectrum(milk.importance, X[:, 1:])
+        importance_spectrum(plain.importance, X[:, 1:])

@@ -12,8 +12,8 @@ from eigenatlas.plot.text import Ruler, number
 
 
 @pytest.mark.parametrize("room", [90, 130, 200])
-def test_shortened_names_fit_and_stay_distinct(india, room):
-    ruler, names = Ruler(), india[0].columns
+def test_shortened_names_fit_and_stay_distinct(census, room):
+    ruler, names = Ruler(), census[0].columns
     short = ruler.shorten(names, room)
     assert ruler.widest(short) <= room
     assert len(set(short)) == len(names)

@@ -37,6 +37,10 @@ def test_the_banks_report(data, tmp_path):
     page = Page(ea.analyze(ea.read(data / "italy_banks.zip"), "*13", exclude="TE_*"), tmp_path)
     assert "PC1 contrasts INTR_13 and LLP_13 with EQLN_13, CAPRAT13 and SERV_13" in page.text
     assert "2.987" in page.text
+
+
+def test_the_report_of_a_map_has_its_figures_and_needs_no_other_file(provinces, tmp_path):
+    page = Page(ea.analyze(provinces), tmp_path)
     expected = (
         "scree cumulative-variance biplot correlation-circle correlation-heatmap box-map-1 cluster-map-1"
     )

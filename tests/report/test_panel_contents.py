@@ -103,12 +103,14 @@ def test_thinned_spectra_keep_their_places_and_their_cuts(monkeypatch):
     assert "bands, evenly picked" in data["notes"]
 
 
-def test_simplified_neighbours_have_no_gaps(chicago):
-    rings = contents(ea.analyze(chicago, "EP_*", mapped=1, multivariate=False))["map"]["rings"]
-    assert len(rings["xy"]) / 2 < shapely.get_num_coordinates(chicago.geometry.array).sum() / 2
+def test_simplified_neighbours_have_no_gaps(mosaic):
+    values = np.random.default_rng(0).normal(size=(400, 3))
+    tracts = geopandas.GeoDataFrame(values, columns=list("abc"), geometry=mosaic(400))
+    rings = contents(ea.analyze(tracts, mapped=1, multivariate=False))["map"]["rings"]
+    assert len(rings["xy"]) / 2 < shapely.get_num_coordinates(tracts.geometry.array).sum() / 2
     parts = np.split(rings["xy"].reshape(-1, 2).astype(float), rings["offsets"][1:-1])
     drawn = shapely.union_all(shapely.make_valid([shapely.Polygon(part) for part in parts]))
-    whole = chicago.union_all()
+    whole = tracts.union_all()
     assert drawn.area / drawn.envelope.area == pytest.approx(whole.area / whole.envelope.area, rel=0.01)
     assert drawn.length / drawn.envelope.length < 1.02 * whole.length / whole.envelope.length
 

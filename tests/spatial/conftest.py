@@ -47,6 +47,11 @@ def arctic(towns):
 
 
 @pytest.fixture
+def measures(provinces):
+    return pd.DataFrame(provinces.loc[:, "literacy":"births"])
+
+
+@pytest.fixture
 def moral(guerry, reference):
     return pd.DataFrame(guerry[reference("gwpca")["variables"]])
 

@@ -88,9 +88,9 @@ def test_degrees_are_great_circles(size, adaptive, arctic, standardized):
     assert_allclose(GWPCA(2, size, adaptive=adaptive).fit(layer).local_eigenvalues_, expected[1], atol=1e-8)
 
 
-def test_reversed_rows_give_the_same_eigenvalues(moral, guerry):
-    forwards = GWPCA(2, 40).fit(moral, geometry=guerry)
-    backwards = GWPCA(2, 40).fit(moral.iloc[::-1], geometry=guerry.iloc[::-1])
+def test_reversed_rows_give_the_same_eigenvalues(measures, provinces):
+    forwards = GWPCA(2, 40).fit(measures, geometry=provinces)
+    backwards = GWPCA(2, 40).fit(measures.iloc[::-1], geometry=provinces.iloc[::-1])
     assert_allclose(backwards.local_eigenvalues_[::-1], forwards.local_eigenvalues_, rtol=1e-12)
 
 
@@ -174,13 +174,13 @@ def test_signs_follow_a_loading_that_turns_past_a_right_angle():
 @pytest.mark.parametrize(
     ("kernel", "adaptive"), [("bisquare", True), ("gaussian", True), ("gaussian", False)]
 )
-def test_the_error_curve_matches_the_definition(kernel, adaptive, moral, guerry, standardized):
-    fit = GWPCA(2, kernel=kernel, adaptive=adaptive).fit(moral, geometry=guerry)
-    xy, curve = guerry.centroid.get_coordinates(), fit.cross_validation_
+def test_the_error_curve_matches_the_definition(kernel, adaptive, measures, provinces, standardized):
+    fit = GWPCA(2, kernel=kernel, adaptive=adaptive).fit(measures, geometry=provinces)
+    xy, curve = provinces.centroid.get_coordinates(), fit.cross_validation_
     assert fit.bandwidth_ == curve.idxmin()
     for size, error in curve.iloc[3::7].items():
         weights = kernel_weights(cdist(xy, xy), size, kernel, adaptive)
-        assert error == pytest.approx(leave_one_out(standardized(moral), weights, 2), rel=1e-6)
+        assert error == pytest.approx(leave_one_out(standardized(measures), weights, 2), rel=1e-6)
 
 
 def test_the_search_comes_close_to_trying_every_count(monkeypatch):

@@ -126,12 +126,14 @@ def test_each_end_is_found_where_the_total_cancels():
         assert (result.p_value, result.statistic) == pytest.approx((0.01, value / 2))
 
 
-def test_the_null_is_that_of_shuffled_rows(moral, guerry):
-    w = ea.weights.queen(guerry)
-    result = Multispati(2).fit(moral, weights=w).test(moral, w, 1999)
+def test_the_null_is_that_of_shuffled_rows(measures, provinces):
+    w = ea.weights.queen(provinces)
+    result = Multispati(2).fit(measures, weights=w).test(measures, w, 1999)
     random = np.random.default_rng(1)
-    plain = [by_definition(random.permutation(moral.to_numpy()), w.sparse)[0].sum() / 6 for _ in range(400)]
-    assert result.statistic == pytest.approx(ea.moran(moral, w).statistic.mean())
+    plain = [
+        by_definition(random.permutation(measures.to_numpy()), w.sparse)[0].sum() / 6 for _ in range(400)
+    ]
+    assert result.statistic == pytest.approx(ea.moran(measures, w).statistic.mean())
     assert result.p_value == 0.001
     assert result.null.mean() == pytest.approx(-1 / 84, abs=0.003)
     assert result.null.std() == pytest.approx(np.std(plain), rel=0.12)

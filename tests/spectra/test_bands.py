@@ -1,4 +1,7 @@
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
@@ -49,22 +52,23 @@ def test_another_axis_is_refused(curves, table, names, cause):
         Bands().fit(table).transform(curves(names))
 
 
-def test_a_given_axis_names_the_bands_and_matches_either_header(milk):
-    bands = Bands("1100:2300", "nm", "1200:").fit(milk)
-    result = bands.transform(milk)
+def test_a_given_axis_names_the_bands_and_matches_either_header(scans):
+    bands = Bands("1100:2300", "nm", "1200:").fit(scans)
+    result = bands.transform(scans)
     assert list(result.columns[[0, -1]]) == ["1200 nm", "2300 nm"]
-    assert list(bands.columns_) == list(milk.columns[52:])
-    assert_array_equal(result, milk.iloc[:, 52:])
-    assert_frame_equal(bands.transform(milk.iloc[:, 2:].set_axis(range(1100, 2301, 2), axis=1)), result)
+    assert list(bands.columns_) == list(scans.columns[52:])
+    assert_array_equal(result, scans.iloc[:, 52:])
+    assert_frame_equal(bands.transform(scans.iloc[:, 2:].set_axis(range(1100, 2301, 2), axis=1)), result)
     assert_frame_equal(bands.transform(result), result)
-    assert_array_equal(bands.transform(milk.iloc[:, 2:].to_numpy()), result)
+    assert_array_equal(bands.transform(scans.iloc[:, 2:].to_numpy()), result)
     assert bands.notes_[-1] == "Kept 551 bands: 1200–2300 nm."
     with pytest.raises(InputError, match="shorter"):
-        bands.transform(milk.iloc[:, :-1])
+        bands.transform(scans.iloc[:, :-1])
 
 
-def test_new_files_come_as_they_were_saved(honey, plastic):
-    for raw, options in ((honey, {"axis_row": 2}), (honey, {}), (plastic, {})):
+def test_new_files_come_as_they_were_saved(two_headers, upright):
+    double = pd.read_csv(io.StringIO(two_headers))
+    for raw, options in ((double, {"axis_row": 2}), (double, {}), (upright, {})):
         table = arrange(raw, **options)
         bands = Bands().fit(table)
         assert bands.axis_.unit

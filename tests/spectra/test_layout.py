@@ -45,30 +45,35 @@ def test_honey_has_two_axes(honey):
     first, second = find_axis(table), find_axis(arrange(table, axis_row=2))
     assert (first.unit, first.values[0], first.is_even, len(first.segments)) == ("nm", 14730.82, False, 1)
     assert (second.unit, second.values[-1], second.is_even, len(second.segments)) == ("cm⁻¹", 7610, True, 1)
+
+
+def test_either_header_row_can_be_the_axis(two_headers):
+    raw = pd.read_csv(io.StringIO(two_headers))
+    table = arrange(raw)
     assert "axis_row= picks" in table.attrs["notes"][0]
-    assert_frame_equal(arrange(honey, axis_row=2), arrange(table, axis_row=2))
-    assert_frame_equal(arrange(arrange(honey, axis_row=2), axis_row=1), table)
+    assert_frame_equal(arrange(raw, axis_row=2), arrange(table, axis_row=2))
+    assert_frame_equal(arrange(arrange(raw, axis_row=2), axis_row=1), table)
     with pytest.raises(ea.InputError, match="have 2 header rows"):
         arrange(table, axis_row=3)
 
 
-def test_two_header_rows_that_pandas_read_as_such(data, honey):
-    table = arrange(pd.read_csv(data / "Honey2021.csv", sep=";", header=[0, 1]), axis_row=2)
-    assert_frame_equal(table, arrange(honey, axis_row=2))
+def test_two_header_rows_that_pandas_read_as_such(two_headers):
+    table = arrange(pd.read_csv(io.StringIO(two_headers), header=[0, 1]), axis_row=2)
+    assert_frame_equal(table, arrange(pd.read_csv(io.StringIO(two_headers)), axis_row=2))
 
 
-def test_plastic_is_turned(plastic):
-    table = arrange(plastic)
+def test_a_spectrum_in_each_column_is_turned(upright):
+    table = arrange(upright)
     axis = find_axis(table)
     assert (axis.unit, axis.is_even, len(axis.segments)) == ("nm", False, 1)
-    np.testing.assert_array_equal(axis.values, plastic["Wavelength (nm)"])
-    np.testing.assert_array_equal(bands(table), plastic.iloc[:, 2:].T)
-    assert table["sample"].tolist() == list(plastic.columns[2:])
-    assert_frame_equal(arrange(plastic.iloc[:, 1:].set_index("Wavelength (nm)")), table)
-    assert find_axis(plastic) is None
-    assert arrange(plastic, spectra=False) is plastic
-    unturned = arrange(arrange(plastic, transpose=False))
-    assert_frame_equal(unturned, plastic)
+    np.testing.assert_array_equal(axis.values, upright["Wavelength (nm)"])
+    np.testing.assert_array_equal(bands(table), upright.iloc[:, 2:].T)
+    assert table["sample"].tolist() == list(upright.columns[2:])
+    assert_frame_equal(arrange(upright.iloc[:, 1:].set_index("Wavelength (nm)")), table)
+    assert find_axis(upright) is None
+    assert arrange(upright, spectra=False) is upright
+    unturned = arrange(arrange(upright, transpose=False))
+    assert_frame_equal(unturned, upright)
     assert find_axis(unturned) is None
     assert_frame_equal(arrange(unturned, transpose=True), table)
 

@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 import eigenatlas as ea
-from eigenatlas.spectra import MSC, SNV, Bands, Detrend, SavitzkyGolay, arrange, find_axis, parse_chain
+from eigenatlas.spectra import MSC, SNV, Bands, Detrend, SavitzkyGolay, arrange, parse_chain
 
 NM = np.arange(1100, 1300, 2)
 STEPS = [SNV(), MSC(), Detrend(), SavitzkyGolay(9, 2, 1)]
@@ -32,8 +32,8 @@ STEPS = [SNV(), MSC(), Detrend(), SavitzkyGolay(9, 2, 1)]
         (SavitzkyGolay(15, 2, 1), TheirSavitzkyGolay(window_length=15, polyorder=2, deriv=1, mode="interp")),
     ],
 )
-def test_agrees_with_chemotools_on_new_spectra(milk, ours, theirs):
-    old, new = np.split(milk.iloc[:, 2:].to_numpy(), [300])
+def test_agrees_with_chemotools_on_new_spectra(scans, ours, theirs):
+    old, new = np.split(scans.iloc[:, 2:].to_numpy(), [300])
     assert_allclose(ours.fit(old).transform(new), theirs.fit(old).transform(new), atol=1e-10)
 
 
@@ -67,9 +67,10 @@ def test_honeys_rounded_axis_is_even(honey):
     assert "resampled" not in " ".join(step.notes_)
 
 
-@pytest.mark.parametrize("name", ["honey", "plastic"])
-def test_uneven_axes_are_resampled(request, name):
-    x = find_axis(arrange(request.getfixturevalue(name))).values
+@pytest.mark.parametrize(
+    "x", [1e7 / np.linspace(680, 7610, 450), 1e7 / np.linspace(10_500, 6_000, 228)], ids=["falling", "rising"]
+)
+def test_uneven_axes_are_resampled(x):
     scale = np.ptp(x) / 6
     X = pd.DataFrame([np.sin(x / scale), (x / scale) ** 2], columns=x)
     step = SavitzkyGolay(9, 2, 1).fit(X)
@@ -104,9 +105,9 @@ def test_no_window_reaches_across_a_gap(curves, x, options):
 
 
 @pytest.mark.parametrize("cut", ["!1400:1500", "!1400:1400"])
-def test_no_window_reaches_across_a_cut(milk, cut):
-    bands = Bands("1100:2300", "nm", cut).fit(milk)
-    X = bands.transform(milk)
+def test_no_window_reaches_across_a_cut(scans, cut):
+    bands = Bands("1100:2300", "nm", cut).fit(scans)
+    X = bands.transform(scans)
     parts = [signal.savgol_filter(part, 15, 2, 1, delta=2) for part in np.split(X.to_numpy(), [150], axis=1)]
     for step in (*parse_chain("savgol:15:2:1", bands.axis_), SavitzkyGolay(15, 2, 1)):
         assert_allclose(step.fit_transform(X), np.hstack(parts), atol=1e-12)
@@ -186,12 +187,12 @@ def test_shuffled_bands_are_not_smoothed(curves):
         SavitzkyGolay().fit(curves(sorted(map(str, range(900, 1100, 2)))))
 
 
-def test_a_pipeline_from_the_whole_table(milk):
+def test_a_pipeline_from_the_whole_table(scans):
     pipeline = make_pipeline(
         Bands("1100:2300", "nm"), *parse_chain("snv,savgol:15:2:1"), ea.PCA(2, scale=False)
     )
-    scores = clone(pipeline).fit_transform(milk)
-    X = signal.savgol_filter(StandardNormalVariate().fit_transform(milk.iloc[:, 2:].to_numpy()), 15, 2, 1, 2)
+    scores = clone(pipeline).fit_transform(scans)
+    X = signal.savgol_filter(StandardNormalVariate().fit_transform(scans.iloc[:, 2:].to_numpy()), 15, 2, 1, 2)
     assert_allclose(scores, ea.PCA(2, scale=False).fit_transform(X), atol=1e-10)
 
 

@@ -160,23 +160,23 @@ def test_other_public_tables_are_left_alone(data, banks, chicago):
         assert arrange(table) is table
 
 
-def test_milk_counts_its_bands_and_keeps_its_class_out(milk):
-    axis = find_axis(milk)
+def test_a_header_that_counts_bands_keeps_the_class_out(scans):
+    axis = find_axis(scans)
     assert axis.counts_bands
-    assert list(axis.columns) == list(milk.columns[2:])
-    given = find_axis(milk, axis="1100:2300", unit="nm")
+    assert list(axis.columns) == list(scans.columns[2:])
+    given = find_axis(scans, axis="1100:2300", unit="nm")
     np.testing.assert_array_equal(given.values, np.arange(1100, 2301, 2))
     assert (given.description, given.title) == ("601 bands from 1100 to 2300 nm", "Wavelength (nm)")
     for same in ((1100, 2300), given.values):
-        np.testing.assert_array_equal(find_axis(milk, axis=same).values, given.values)
+        np.testing.assert_array_equal(find_axis(scans, axis=same).values, given.values)
 
 
 @pytest.mark.parametrize(
     "axis", ["1100", "1100-2300", "1:2:3", "a:b", "5:5", [1, 2, 3], "nan:4", np.ones(601)]
 )
-def test_bad_positions(milk, axis):
+def test_bad_positions(scans, axis):
     with pytest.raises(InputError, match="axis"):
-        find_axis(milk, axis=axis)
+        find_axis(scans, axis=axis)
 
 
 def test_forcing(curves):

@@ -78,8 +78,8 @@ def test_summary(w):
 
 @pytest.mark.parametrize(("style", "transform"), [("raw", "O"), ("row", "R")])
 @pytest.mark.parametrize("build", [queen, lambda geo: kernel(knn(geo, 4), geo)])
-def test_constants_match_libpysal(guerry, build, style, transform):
-    w = build(guerry)
+def test_constants_match_libpysal(provinces, build, style, transform):
+    w = build(provinces)
     peer = w.to_libpysal().to_W()
     peer.transform = transform
     summary = w.summary(style)
@@ -96,8 +96,8 @@ def test_libpysal_round_trip_with_unsorted_labels_and_an_island(w):
         assert np.array_equal(Weights(back).lag(pd.DataFrame(np.eye(4), w.index), "raw"), VALUES)
 
 
-def test_libpysal_weights_come_in(guerry, squares, links):
-    named = guerry.set_index("department").sample(frac=1, random_state=0)
+def test_libpysal_weights_come_in(provinces, squares, links):
+    named = provinces.set_index("name").sample(frac=1, random_state=0)
     assert links(as_weights(Graph.build_contiguity(named, rook=False))) == links(queen(named))
     assert links(as_weights(lat2W(4, 4))) == links(rook(squares(4)))
     ordered = W({"a": ["b"], "b": ["a", "c"], "c": ["b"]}, id_order=["c", "a", "b"])

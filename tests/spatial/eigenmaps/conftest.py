@@ -16,6 +16,11 @@ def gaussian(guerry):
     return ea.weights.kernel(ea.weights.queen(guerry), guerry, "gaussian")
 
 
+@pytest.fixture
+def kernel_weights(provinces):
+    return ea.weights.kernel(ea.weights.queen(provinces), provinces, "gaussian")
+
+
 @pytest.fixture(scope="session")
 def squares():
     """Makes a grid of unit squares."""

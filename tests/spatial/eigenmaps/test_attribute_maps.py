@@ -38,19 +38,19 @@ def test_maps_of_the_weights_are_a_pca_of_them():
     assert f"zero at {len(pca.constant_variables_)} rows" in maps.notes_[0]
 
 
-def test_a_gap_is_as_if_its_row_were_absent(guerry, gaussian):
-    literacy = guerry["literacy"].mask(guerry.index == 7)
-    maps = AttributeEigenvectors(3).fit(literacy, weights=gaussian)
-    without = AttributeEigenvectors(3).fit(literacy.dropna(), weights=gaussian.subset(literacy.notna()))
+def test_a_gap_is_as_if_its_row_were_absent(provinces, kernel_weights):
+    literacy = provinces["literacy"].mask(provinces.index == 7)
+    maps = AttributeEigenvectors(3).fit(literacy, weights=kernel_weights)
+    without = AttributeEigenvectors(3).fit(literacy.dropna(), weights=kernel_weights.subset(literacy.notna()))
     assert maps.vectors_.loc[7].isna().all()
     pd.testing.assert_frame_equal(maps.vectors_.drop(7), without.vectors_)
     assert maps.notes_ == ["Left 1 row with a gap in column 'literacy' out of the maps."]
 
 
-def test_rows_are_matched_by_label(guerry, gaussian):
-    shuffled = guerry.sample(frac=1, random_state=0)
-    maps = AttributeEigenvectors(3).fit(shuffled["literacy"], weights=gaussian, geometry=guerry)
-    plain = AttributeEigenvectors(3).fit(guerry["literacy"].to_numpy(), weights=gaussian)
+def test_rows_are_matched_by_label(provinces, kernel_weights):
+    shuffled = provinces.sample(frac=1, random_state=0)
+    maps = AttributeEigenvectors(3).fit(shuffled["literacy"], weights=kernel_weights, geometry=provinces)
+    plain = AttributeEigenvectors(3).fit(provinces["literacy"].to_numpy(), weights=kernel_weights)
     pd.testing.assert_frame_equal(maps.vectors_, plain.vectors_.loc[shuffled.index], atol=1e-10)
 
 
@@ -72,17 +72,17 @@ def test_there_are_no_maps_beyond_the_rank(scattered):
     assert maps.notes_[0] == "Only 2 maps exist, of the 6 asked for."
 
 
-def test_bad_attributes(guerry, gaussian):
+def test_bad_attributes(provinces, kernel_weights):
     cases = {
         "no variation": np.ones(85),
-        "one column": guerry[["literacy", "wealth"]],
-        "not numbers": guerry["region"],
-        "do not match": guerry["literacy"].iloc[1:],
+        "one column": provinces[["literacy", "wealth"]],
+        "not numbers": provinces["region"],
+        "do not match": provinces["literacy"].iloc[1:],
         "at least 4 rows": np.full(85, np.nan),
     }
     for message, x in cases.items():
         with pytest.raises(ea.InputError, match=message):
-            AttributeEigenvectors().fit(x, weights=gaussian)
+            AttributeEigenvectors().fit(x, weights=kernel_weights)
 
 
 def test_broad_maps_are_found_behind_a_spike():

@@ -120,12 +120,12 @@ def test_tied_maps_depend_on_neither_seed_count_nor_row_order(squares, side, sty
     np.testing.assert_allclose(by_place, fit(cells, geometry=cells).vectors_, atol=1e-12)
 
 
-def test_labels_travel_and_the_input_is_untouched(guerry):
-    named = guerry.set_index("department").sample(frac=1, random_state=0)
+def test_labels_travel_and_the_input_is_untouched(provinces):
+    named = provinces.set_index("name").sample(frac=1, random_state=0)
     w = ea.weights.queen(named)
     before = w.sparse.copy()
     maps = MoranEigenvectors(3).fit(w)
-    plain = MoranEigenvectors(3).fit(ea.weights.queen(guerry)).vectors_.set_axis(guerry["department"])
+    plain = MoranEigenvectors(3).fit(ea.weights.queen(provinces)).vectors_.set_axis(provinces["name"])
     pd.testing.assert_frame_equal(maps.vectors_, plain.loc[named.index], atol=1e-10)
     assert (w.sparse != before).nnz == 0
     for other in (w.to_libpysal(), w.sparse):

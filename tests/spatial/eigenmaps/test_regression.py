@@ -26,14 +26,15 @@ def test_guerry_matches_r(guerry, gaussian, expected):
     assert found.table.loc["moran"].round(4).tolist() == [0.1424, 0.1008, 0.1676]
 
 
-def test_categories_gaps_and_shuffled_rows_match_statsmodels(guerry):
-    w = ea.weights.queen(guerry)
-    table = guerry.assign(
-        wealth=guerry["wealth"].mask(guerry.index == 3), region=guerry["region"].mask(guerry.index == 9)
+def test_categories_gaps_and_shuffled_rows_match_statsmodels(provinces):
+    w = ea.weights.queen(provinces)
+    table = provinces.assign(
+        wealth=provinces["wealth"].mask(provinces.index == 3),
+        region=provinces["region"].mask(provinces.index == 9),
     )
     predictors = table[["region", "wealth"]].sample(frac=1, random_state=1)
-    found = regress(table["crime_pers"].sample(frac=1, random_state=0), predictors, weights=w)
-    ours, theirs = found.models["plain"], smf.ols("crime_pers ~ region + wealth", pd.DataFrame(table)).fit()
+    found = regress(table["crime"].sample(frac=1, random_state=0), predictors, weights=w)
+    ours, theirs = found.models["plain"], smf.ols("crime ~ region + wealth", pd.DataFrame(table)).fit()
     np.testing.assert_allclose(
         ours.coefficients, np.column_stack([theirs.params, theirs.bse, theirs.tvalues, theirs.pvalues])
     )
@@ -58,16 +59,17 @@ def test_the_residual_moments_are_those_of_a_simulation():
     )
 
 
-def test_a_large_offset_changes_no_slope(guerry, gaussian):
+def test_a_large_offset_changes_no_slope(provinces, kernel_weights):
     fits = [
-        regress(guerry["wealth"] + shift, guerry["literacy"] + shift, weights=gaussian) for shift in (0, 1e11)
+        regress(provinces["wealth"] + shift, provinces["literacy"] + shift, weights=kernel_weights)
+        for shift in (0, 1e11)
     ]
     np.testing.assert_allclose(*(fit.table.drop("intercept") for fit in fits), rtol=1e-6)
 
 
-def test_filtering_picks_what_refitting_would_and_does_not_refit(guerry, monkeypatch):
-    w = ea.weights.queen(guerry)
-    y, x = guerry["crime_pers"].mask(guerry.index == 5), guerry[["wealth"]]
+def test_filtering_picks_what_refitting_would_and_does_not_refit(provinces, monkeypatch):
+    w = ea.weights.queen(provinces)
+    y, x = provinces["crime"].mask(provinces.index == 5), provinces[["wealth"]]
     maps = MoranEigenvectors(14).fit(w).vectors_
 
     def refit(names):
@@ -108,22 +110,22 @@ def test_negative_autocorrelation_takes_negative_maps(scattered):
     assert regress(y, weights=w, candidates=maps, alternative="greater").steps.empty
 
 
-def test_bad_input(guerry, gaussian):
-    y, x = guerry["wealth"], guerry[["literacy"]]
+def test_bad_input(provinces, kernel_weights):
+    y, x = provinces["wealth"], provinces[["literacy"]]
     cases = {
         "'twice' is constant, or follows": {"predictors": x.assign(twice=2 * x["literacy"] + 1)},
         "'flat' is constant": {"predictors": x.assign(flat=14.62)},
         "reproduce the response": {"predictors": y / 3},
-        "85 categories": {"predictors": guerry["department"]},
+        "85 categories": {"predictors": provinces["name"]},
         "there are none": {"slx": True},
         "needs at least 87": {"maps": np.eye(85, 84)},
         "do not match": {"predictors": x.iloc[1:]},
         "name of another term": {"predictors": x, "maps": x},
-        "cannot square": {"predictors": x.mask(x == 12, -1.7e308)},
+        "cannot square": {"predictors": x.mask(x == x.min(), -1.7e308)},
         "infinite": {"predictors": x * np.inf},
     }
     for message, options in cases.items():
         with pytest.raises(ea.InputError, match=message):
-            regress(y, weights=gaussian, **options)
+            regress(y, weights=kernel_weights, **options)
     with pytest.raises(ea.InputError, match="does not vary"):
-        regress(np.ones(85), x, weights=gaussian)
+        regress(np.ones(85), x, weights=kernel_weights)
