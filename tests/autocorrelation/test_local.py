@@ -242,7 +242,7 @@ def test_an_array_takes_the_labels_of_libpysal_weights(lattice):
         ({"alpha": 5}, "alpha must lie between"),
         ({"correction": "holm"}, "correction must be"),
         ({"style": "smooth"}, "style must be"),
-        ({"seed": -1}, "seed must be"),
+        ({"seed": -1}, "seed= must be"),
     ],
 )
 def test_bad_input_is_named(arguments, message, lattice):
