@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Choice = TypeVar("Choice")
 Seed: TypeAlias = "int | Generator | None"
+# The setting that the estimators' messages name most.
+COMPONENTS = Setting("components", argument="n_components")
 
 
 def one_of(name: Part, value: Choice, choices: Collection[object]) -> Choice:

@@ -198,7 +198,7 @@ def test_a_capped_default_says_so(lattice, monkeypatch):
     assert (result.permutations, result.smallest_p) == (19_999, 0.0001)
     assert result.notes == [
         "Local Geary was limited to 19,999 permutations. The smallest p-value it can reach is 0.0001; "
-        "--permutations 99999 is enough for any correction."
+        "permutations=99999 is enough for any correction."
     ]
 
 

@@ -65,7 +65,7 @@ def test_rows_without_a_value_or_shape_are_as_if_absent(provinces):
 
 def test_bad_input_is_named():
     sites = np.random.default_rng(0).random((7, 2))
-    with pytest.raises(ea.InputError, match=r"at least 8 rows, and has 7.*--match-neighbours"):
+    with pytest.raises(ea.InputError, match=r"at least 8 rows, and has 7.*A smaller k="):
         ea.neighbor_match(sites, sites)
     with pytest.raises(ea.InputError, match="no variation"):
         ea.neighbor_match(np.ones((7, 2)), sites, 2)

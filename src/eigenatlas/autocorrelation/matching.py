@@ -12,8 +12,11 @@ from eigenatlas.autocorrelation.results import NOT_SIGNIFICANT, LocalResult
 from eigenatlas.autocorrelation.sample import Sample, matched_rows
 from eigenatlas.autocorrelation.significance import checked_correction, significance_cutoff
 from eigenatlas.geometry.sites import Sites
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted
 from eigenatlas.validation import fraction, whole_number
+
+MATCH_NEIGHBOURS = Setting("match_neighbours", argument="k")
 
 
 def neighbor_match(
@@ -37,14 +40,18 @@ def neighbor_match(
     >>> neighbor_match(sites, sites).counts.to_dict()
     {'Match': 50, 'Not significant': 0, 'Undefined': 0}
     """
-    k, alpha, correction = whole_number("k", k), fraction("alpha", alpha), checked_correction(correction)
+    k, alpha, correction = (
+        whole_number(MATCH_NEIGHBOURS, k),
+        fraction("alpha", alpha),
+        checked_correction(correction),
+    )
     columns, sites = Columns.of(X), Sites.of(geo)
     positions = matched_rows(columns, sites.index, sites.n, "the shapes")
     defined = columns.complete()
     defined[positions[~sites.present]] = False
     kept = defined[positions]
     sample = Sample.of(columns, sites.index, positions[kept], defined)
-    sample.require(k + 2, columns, "A smaller k (--match-neighbours) needs fewer.")
+    sample.require(k + 2, columns, Note("A smaller ", MATCH_NEIGHBOURS, " needs fewer."))
     scaled = Standardized.of(columns.values.take(sample.rows, axis=0))
     notes = sample.notes("a missing value or no shape") + scaled.notes(columns)
 

@@ -16,6 +16,7 @@ from eigenatlas.autocorrelation.sample import linked_sample, read_weights_argume
 from eigenatlas.autocorrelation.shuffles import shuffle_tails
 from eigenatlas.autocorrelation.significance import ALTERNATIVES, normal_p_value, permutation_p_value
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks
 from eigenatlas.validation import Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import constants
@@ -99,7 +100,9 @@ class _Form:
         """Scale the weights to S0 = 1, which changes neither statistic and shortens every formula."""
         total = links.data.sum()
         if abs(total) <= 1e-12 * np.abs(links.data).sum():
-            raise InputError(f"The weights sum to zero, so {method} is not defined. Use style='row'.")
+            raise InputError(
+                f"The weights sum to zero, so {method} is not defined. Use ", Setting("style", "row"), "."
+            )
         links.data /= total
         _, s1, s2 = constants(links)
         margins = (links.sum(axis=0) + links.sum(axis=1)) / 2 if method == GEARY else None

@@ -19,6 +19,7 @@ from eigenatlas.autocorrelation.significance import (
     sides,
     significance_cutoff,
 )
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted
 from eigenatlas.validation import Seed, fraction, one_of, seed_of, whole_number
 
@@ -123,6 +124,10 @@ class Run:
             f", which is above the cutoff of {cutoff:.2g}, so no row is significant" if out_of_reach else ""
         )
         return [
-            f"{self.method} {verb} {counted(self.draws, 'permutation')}. The smallest p-value it can reach is "
-            f"{self.smallest_p:.2g}{effect}; --permutations {wanted} is enough for any correction."
+            Note(
+                f"{self.method} {verb} {counted(self.draws, 'permutation')}. The smallest p-value it can reach is "
+                f"{self.smallest_p:.2g}{effect}; ",
+                Setting("permutations", wanted),
+                " is enough for any correction.",
+            )
         ]

@@ -12,6 +12,7 @@ from eigenatlas import labels
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.autocorrelation.columns import Columns
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Note
 from eigenatlas.phrases import counted, listed
 from eigenatlas.weights import Weights, as_weights
 
@@ -78,8 +79,8 @@ class Sample:
             found = listed(counted(*cause) for cause in causes if cause[0])
             raise InputError(
                 f"A test of {columns.subject} needs at least {fewest} rows, and has {len(self.rows):,}"
-                + (f": of {counted(len(self.index), 'row')}, {found}." if found else ".")
-                + (f" {remedy}" if remedy else "")
+                + (f": of {counted(len(self.index), 'row')}, {found}." if found else "."),
+                Note(" ", remedy) if remedy else "",
             )
 
 

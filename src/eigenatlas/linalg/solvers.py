@@ -14,9 +14,10 @@ from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.eigen import SMALL_ORDER, DenseEigen, fix_signs, iterative_eigenpairs, numerical_rank
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import Matrix
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import single_threaded_blas
 from eigenatlas.phrases import counted
-from eigenatlas.validation import Seed, seed_of
+from eigenatlas.validation import COMPONENTS, Seed, seed_of
 
 Solver = Literal["moments", "gram", "iterative"]
 
@@ -94,7 +95,9 @@ def decompose(
     if solver != "iterative" and min(X.shape) > LARGEST_DIRECT:
         raise InputError(
             f"A table of {X.shape[0]:,} rows and {X.shape[1]:,} columns is too large to find every "
-            f"eigenvalue. Ask for at most {min(X.shape) // 10:,} with n_components= (--components)."
+            f"eigenvalue. Ask for at most {min(X.shape) // 10:,} with ",
+            COMPONENTS,
+            ".",
         )
     moments = Moments.of(X, weights, cross=solver == "moments")
     if solver == "moments":
@@ -149,8 +152,9 @@ def _spread(moments: Moments, scale: bool, ddof: int) -> tuple[Floats, Floats]:
         raise NoVariationError(f"PCA needs at least 2 rows, but got {counted(moments.rows, 'sample')}.")
     if moments.weight <= ddof:
         raise NoVariationError(
-            f"The weights count rows and sum to {moments.weight:g}, which must exceed ddof={ddof}. "
-            "Lower ddof (--ddof), or rescale shares and survey weights with pca.survey_weights()."
+            f"The weights count rows and sum to {moments.weight:g}, which must exceed ",
+            Setting("ddof", ddof),
+            ". Lower it, or rescale shares and survey weights with pca.survey_weights().",
         )
     std = moments.std(ddof)
     if not std.any():

@@ -12,8 +12,10 @@ from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.solvers import total_variance
+from eigenatlas.notes import Note
 from eigenatlas.pca.seeds import Seeded
 from eigenatlas.phrases import suggestion
+from eigenatlas.validation import COMPONENTS
 
 
 def numbered(count: int) -> list[str]:
@@ -182,9 +184,9 @@ class Fitted(Seeded):
         hint = "Positions count from 0."
         if isinstance(component, str):
             beyond = component in numbered(len(self.eigenvalues_))
-            more = "Keep more with n_components= (--components)."
+            more = Note("Keep more with ", COMPONENTS, ".")
             hint = more if beyond else suggestion(component, self.component_names_)
-        raise InputError(f"There is no component {component!r} among the {count:,} kept. {hint}")
+        raise InputError(f"There is no component {component!r} among the {count:,} kept. ", hint)
 
 
 def score_coefficients(loadings: Floats, rotated: bool) -> Floats:

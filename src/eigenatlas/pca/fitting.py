@@ -14,13 +14,16 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import count_cells, read, subset
 from eigenatlas.linalg.solvers import Decomposition, NotFiniteError, decompose, decompose_moments
+from eigenatlas.notes import Note, Setting
 from eigenatlas.pca import gaps
 from eigenatlas.pca.fitted import Seen
-from eigenatlas.pca.options import fixed_count, oriented_positions
+from eigenatlas.pca.options import fixed_count
+from eigenatlas.pca.orientation import orientation_signs
 from eigenatlas.pca.rotation import varimax
 from eigenatlas.pca.selection import Scree
 from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted, listed
+from eigenatlas.validation import COMPONENTS
 
 if TYPE_CHECKING:
     from eigenatlas.pca.estimator import PCA
@@ -48,7 +51,9 @@ def fit_table(pca: "PCA", table: Table, weights: Floats | None) -> State:
         raise InputError(
             f"PCA needs at least 2 complete rows, but {dropped:,} of {len(incomplete):,} have gaps, in "
             f"{table.worst_columns(count_cells(table.matrix, np.isnan)[1])}. "
-            'Leave out those columns, or use missing="impute" (--missing impute).'
+            "Leave out those columns, or use ",
+            Setting("missing", "impute"),
+            ".",
         )
     kept = subset(table.matrix, ~incomplete), None if weights is None else weights[~incomplete]
     return _state(pca, _solver(pca, decompose, *kept), table.columns, dropped)
@@ -66,7 +71,11 @@ def _solver(pca: "PCA", function: Solve, *data: Any) -> Solve:
 
 def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
     if sparse.issparse(table.matrix):
-        raise InputError('Gaps in a sparse matrix cannot be imputed. Use missing="drop", or a dense array.')
+        raise InputError(
+            "Gaps in a sparse matrix cannot be imputed. Use ",
+            Setting("missing", "drop"),
+            ", or a dense array.",
+        )
     X = read(table.matrix).astype(np.float64, copy=False)
     absent = np.isnan(X)
     used = ~absent.all(axis=1) if weights is None else ~absent.all(axis=1) & (weights > 0)
@@ -89,9 +98,12 @@ def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
     state = _state(pca, _solver(pca, decompose, start, weights), table.columns, dropped, rank)
     state["_seen"] = state["_seen"] and state["_seen"]._replace(imputed=True)
     state["notes_"].append(
-        f"Imputed {counted(int(absent.sum()), 'missing value')} ({100 * absent.mean():.2g}% of the table) in "
-        f"{counted(int(absent.any(axis=1).sum()), 'row')} from {counted(rank, 'component')}; "
-        "--missing drop leaves such rows out instead."
+        Note(
+            f"Imputed {counted(int(absent.sum()), 'missing value')} ({100 * absent.mean():.2g}% of the table) in "
+            f"{counted(int(absent.any(axis=1).sum()), 'row')} from {counted(rank, 'component')}; ",
+            Setting("missing", "drop"),
+            " leaves such rows out instead.",
+        )
     )
     if not settled:
         state["notes_"].append(
@@ -158,37 +170,25 @@ def _state(
         "_seen": Seen(moments, dropped) if moments.products.ndim == 2 else None,
     }
     if pca.orient is not None:
-        _orient(pca, state)
+        fit = copy(pca)
+        fit.__dict__.update(state)
+        signs, notes = orientation_signs(fit)
+        state["components_"] *= signs[:, None]
+        state["notes_"] += notes
     return state
-
-
-def _orient(pca: "PCA", state: State) -> None:
-    fit = copy(pca)
-    fit.__dict__.update(state)
-    correlations = fit.correlations_
-    for position, variable in oriented_positions(fit).items():
-        r = correlations.iloc[fit.variables_.get_loc(variable), position]
-        name = fit.component_names_[position]
-        if abs(r) < 1e-8:
-            raise InputError(
-                f"{variable!r} is uncorrelated with {name}, so orient= (--orient) cannot use it."
-            )
-        if abs(r) < 0.1:
-            state["notes_"].append(
-                f"{name} is oriented by {variable}, which hardly correlates with it (r = {abs(r):.2f}); "
-                "a stronger variable in --orient gives a steadier direction."
-            )
-        row = state["components_"][position]
-        row *= np.sign(row[fit.variables_.get_loc(variable)])
 
 
 def _notes(
     pca: "PCA", found: Decomposition, variables: pd.Index, dropped: int, selected: int, kept: int
 ) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if dropped:
-        other = "; --missing impute fills the gaps instead" if pca.missing != "impute" else ""
-        notes.append(f"Left {counted(dropped, 'row')} with missing values out of the fit{other}.")
+        other = (
+            Note("; ", Setting("missing", "impute"), " fills the gaps instead")
+            if pca.missing != "impute"
+            else ""
+        )
+        notes.append(Note(f"Left {counted(dropped, 'row')} with missing values out of the fit", other, "."))
     if not found.std.all():
         constant = variables[found.std == 0]
         verb = "is constant and has" if len(constant) == 1 else "are constant and have"
@@ -199,11 +199,18 @@ def _notes(
         rule = pca.n_components
         name = f"The {rule} rule" if isinstance(rule, str) else f"A share of {rule:g}"
         notes.append(
-            f"{name} keeps {counted(selected, 'component')}, which was raised to the minimum of {kept}; "
-            "--components sets the number."
+            Note(
+                f"{name} keeps {counted(selected, 'component')}, which was raised to the minimum of {kept}; ",
+                COMPONENTS,
+                " sets the number.",
+            )
         )
     if pca.names is not None and len(pca.names) > kept:
         notes.append(
-            f"No component is left for the name {listed(list(pca.names)[kept:])}; --components keeps more."
+            Note(
+                f"No component is left for the name {listed(list(pca.names)[kept:])}; ",
+                COMPONENTS,
+                " keeps more.",
+            )
         )
     return notes

@@ -10,6 +10,7 @@ import pandas as pd
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.rows import read, tasks
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import in_threads
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.tables import Table
@@ -93,7 +94,7 @@ def fill_gaps(pca: PCA, X: Any) -> pd.DataFrame:
     """
     table = pca.table_of(X)
     if pca.missing != "impute":
-        raise InputError('Filling gaps needs a PCA fitted with missing="impute" (--missing impute).')
+        raise InputError("Filling gaps needs a PCA fitted with ", Setting("missing", "impute"), ".")
     values = np.array(read(table.matrix), dtype=np.float64)
     incomplete = table.rows_with_gaps(allowed=True)
     values[incomplete] = pca.filled(values[incomplete])

@@ -11,6 +11,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import count_cells, subset
 from eigenatlas.linalg.solvers import NotFiniteError
+from eigenatlas.notes import Setting
 from eigenatlas.pca.tables import Table, refuse_gaps, refuse_infinite
 
 
@@ -44,7 +45,9 @@ class BlockSums:
             refuse_gaps(self.incomplete, self.gaps, columns)
         if self.incomplete and missing == "impute":
             raise InputError(
-                'Imputing needs all rows at once. Use fit on a table in memory, or missing="drop" (--missing).'
+                "Imputing needs all rows at once. Use fit on a table in memory, or ",
+                Setting("missing", "drop"),
+                ".",
             )
         if not self.moments.finite:
             raise NotFiniteError

@@ -12,6 +12,7 @@ from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align, require_columns
 from eigenatlas.linalg.rows import Columns, Matrix, count_cells
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted, listed
 
 # A shorter table is gathered into one array, which is quicker than reading its columns block by block.
@@ -78,8 +79,11 @@ def refuse_infinite(counts: Integers, columns: pd.Index) -> None:
 def refuse_gaps(rows: int, counts: Integers, columns: pd.Index) -> NoReturn:
     """Refuse a table that has gaps in so many rows, and so many in each column."""
     raise InputError(
-        f"The table has missing values (NaN) in {counted(rows, 'row')}, in "
-        f'{_worst(counts, columns)}. Use missing="drop" or missing="impute" (--missing).'
+        f"The table has missing values (NaN) in {counted(rows, 'row')}, in {_worst(counts, columns)}. Use ",
+        Setting("missing", "drop"),
+        " or ",
+        Setting("missing", "impute"),
+        ".",
     )
 
 

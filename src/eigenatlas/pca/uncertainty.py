@@ -9,6 +9,7 @@ from scipy import special
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks, in_jobs
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.fitted import numbered
@@ -141,8 +142,10 @@ def _group_codes(table: Table, groups: Any, used: Mask) -> Integers:
     codes, found = pd.factorize(pd.Series(table.aligned(groups, "the groups"))[used], sort=True)
     if (codes < 0).any():
         raise InputError(
-            "Resampling by group (--resample-by) needs a group for every row, but "
-            f"{counted(int((codes < 0).sum()), 'row has', 'rows have')} none."
+            "Resampling by group (",
+            Setting("resample_by", argument="groups"),
+            ") needs a group for every row, but "
+            f"{counted(int((codes < 0).sum()), 'row has', 'rows have')} none.",
         )
     if len(found) < 3:
         raise InputError(f"Resampling by group needs at least 3 groups, but there are {len(found)}.")

@@ -16,6 +16,7 @@ from eigenatlas.labels import align
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors
+from eigenatlas.notes import Note
 from eigenatlas.pca import PCA
 from eigenatlas.spatial import inputs
 from eigenatlas.spatial.components import MISSING
@@ -23,7 +24,7 @@ from eigenatlas.spatial.folds import folds_of
 from eigenatlas.spatial.gwpca.estimator import GWPCA
 from eigenatlas.spatial.multispati.estimator import Multispati
 from eigenatlas.spatial.spatialpca.estimator import SpatialPCA
-from eigenatlas.validation import Seed, one_of, seed_of, whole_number
+from eigenatlas.validation import COMPONENTS, Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import Weights, as_weights, queen
 
 COLUMNS = ("variance_kept", "moran", "reconstruction_error", "prediction_error")
@@ -67,14 +68,46 @@ def compare_methods(
         missing: "raise" an error on gaps and on rows without a shape, or "drop" those rows.
         seed: Seeds the choice of held-out sites.
     """
-    count, seed = whole_number("n_components (--components)", n_components), seed_of(seed)
+    table, notes = compare(
+        X,
+        geometry,
+        weights,
+        n_components,
+        gwpca=gwpca,
+        spatialpca=spatialpca,
+        style=style,
+        scale=scale,
+        missing=missing,
+        seed=seed,
+    )
+    table.attrs["notes"] = notes
+    return table
+
+
+def compare(
+    X: Any,
+    geometry: Any = None,
+    weights: Any = None,
+    n_components: int = 2,
+    *,
+    gwpca: GWPCA | None = None,
+    spatialpca: SpatialPCA | None = None,
+    style: str = "row",
+    scale: bool = True,
+    missing: str = "raise",
+    seed: Seed = 0,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table of `compare_methods`, and its notes beside it."""
+    count, seed = whole_number(COMPONENTS, n_components), seed_of(seed)
     one_of("style", style, ("row", "raw"))
     one_of("scale", scale, (True, False))
     located = inputs.Located.of("The comparison", X, geometry, one_of("missing", missing, MISSING))
     if count >= len(located.table.columns):
         raise InputError(
             f"With {count} components of {len(located.table.columns)} variables, no method leaves anything out. "
-            "Lower n_components (--components)."
+            "Lower ",
+            COMPONENTS,
+            ".",
         )
     if weights is None:
         weights = queen(inputs.shapes_of("The comparison", X, geometry))
@@ -101,11 +134,10 @@ def compare_methods(
                     estimator, judge, rows, [folds == f for f in range(held_out)], advance
                 )
             except InputError as reason:
-                notes.append(f"{name} is left out of the comparison. {reason}")
+                notes.append(Note(f"{name} is left out of the comparison. ", reason.note))
             else:
                 notes += _bandwidth_note(name, estimator, rows.sites)
-    table.attrs["notes"] = notes
-    return table
+    return table, notes
 
 
 @dataclass(frozen=True, eq=False)

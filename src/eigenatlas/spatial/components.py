@@ -11,14 +11,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import TransformerTags
 
 from eigenatlas.arrays import Floats
-from eigenatlas.errors import InputError
 from eigenatlas.linalg.rows import read
 from eigenatlas.pca.fitted import Fitted
-from eigenatlas.pca.options import check_options, oriented_positions
+from eigenatlas.pca.options import check_options
+from eigenatlas.pca.orientation import orientation_signs
 from eigenatlas.pca.tables import Table, as_table
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spatial.inputs import values_of
-from eigenatlas.validation import one_of, whole_number
+from eigenatlas.validation import COMPONENTS, one_of, whole_number
 
 MISSING = ("raise", "drop")
 State = dict[str, Any]
@@ -93,7 +93,7 @@ class Components(Fitted, BaseEstimator):
         return np.array(self.component_names_, dtype=object)
 
     def _check_options(self, variables: pd.Index, fewest_components: int = 1) -> None:
-        whole_number("n_components (--components)", self.n_components, fewest_components)
+        whole_number(COMPONENTS, self.n_components, fewest_components)
         one_of("missing", self.missing, MISSING)
         shared = copy(self)
         shared.n_components = max(self.n_components, 1)
@@ -103,32 +103,19 @@ class Components(Fitted, BaseEstimator):
         """Take on a fit, turned as ``orient`` asks, and give the signs. ``signed`` has a row per component."""
         fit = copy(self)
         fit.__dict__.update(state)
-        turns = _turns(fit)
+        signs, notes = orientation_signs(fit)
+        state["notes_"] += notes
         for name in ("components_", "covariances_", *signed):
-            state[name] = np.ascontiguousarray(state[name] * turns[:, None])
+            state[name] = np.ascontiguousarray(state[name] * signs[:, None])
         if constant := fit.constant_variables_:
             verb = "is constant and has" if len(constant) == 1 else "are constant and have"
             state["notes_"].append(f"{listed(map(repr, constant))} {verb} zero loadings.")
         if self.names is not None and (unused := list(self.names)[fit.n_components_ :]):
             state["notes_"].append(f"There is no component to name {listed(unused)}.")
         self.__dict__.update(state)
-        return turns
+        return signs
 
 
 def fewer_than_asked(kept: int, asked: int, noun: str, reason: str) -> list[str]:
     """The note on components that were asked for and do not exist."""
     return [f"Kept {counted(kept, noun)}, not {asked:,}: {reason}."] if kept < asked else []
-
-
-def _turns(fit: Components) -> Floats:
-    """The signs that make each component correlate positively with the variable that orients it."""
-    turns = np.ones(fit.n_components_)
-    for position, variable in oriented_positions(fit).items():
-        r = fit.correlations_.iloc[fit.variables_.get_loc(variable), position]
-        if abs(r) < 1e-8:
-            raise InputError(
-                f"orient= (--orient) needs a variable that correlates with {fit.component_names_[position]}, "
-                f"and {variable!r} does not."
-            )
-        turns[position] = np.sign(r)
-    return turns

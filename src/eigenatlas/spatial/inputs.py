@@ -15,6 +15,7 @@ from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import Matrix, count_cells, read
 from eigenatlas.linalg.solvers import NotFiniteError
 from eigenatlas.memory import available_memory
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks
 from eigenatlas.pca.tables import Table, as_table
 from eigenatlas.phrases import counted
@@ -22,10 +23,6 @@ from eigenatlas.phrases import counted
 FEWEST_ROWS = 4
 # Below this, asking the system how much memory is free would take longer than it is worth.
 SURELY_FITS = 2**28
-
-
-class Doubt(str):
-    """A note which says that a fit should not be taken at face value. A report puts it beside the result."""
 
 
 def values_of(X: Any, variables: pd.Index | None = None) -> Table:
@@ -42,7 +39,9 @@ def complete_rows(table: Table, missing: str) -> Mask:
         raise InputError(
             f"The table has missing values (NaN) in {counted(int(gaps.sum()), 'row')}, in "
             f"{table.worst_columns(count_cells(table.matrix, np.isnan)[1])}. "
-            'Use missing="drop" (--missing drop).'
+            "Use ",
+            Setting("missing", "drop"),
+            ".",
         )
     return ~gaps
 
@@ -66,7 +65,7 @@ def spread_of(moments: Moments, ddof: int) -> Floats:
     if not moments.finite:
         raise NotFiniteError
     if moments.rows <= ddof:
-        raise InputError(f"ddof={ddof} (--ddof) must be less than the {counted(moments.rows, 'row')}.")
+        raise InputError(Setting("ddof", ddof), f" must be less than the {counted(moments.rows, 'row')}.")
     std = moments.std(ddof)
     if not std.any():
         raise InputError(f"Every variable is constant over the {moments.rows:,} rows.")
@@ -80,7 +79,8 @@ def require_memory(numbers: float, subject: str, remedy: str) -> None:
         if 8 * numbers > free:
             raise InputError(
                 f"{subject} needs about {8 * numbers / 2**30:,.1f} GiB of memory, "
-                f"and {free / 2**30:,.1f} GiB are free. {remedy}"
+                f"and {free / 2**30:,.1f} GiB are free. ",
+                remedy,
             )
 
 
@@ -110,12 +110,16 @@ def new_sites(geo: Any, crs: str, radius: float) -> Sites:
     if sites.spherical and not radius:
         raise InputError(
             "The places are in degrees, but the fit was made on plane coordinates without a CRS. "
-            "Give the places in those coordinates, or fit on shapes that have a CRS (--crs)."
+            "Give the places in those coordinates, or fit on shapes that have a CRS (",
+            Setting("crs"),
+            ").",
         )
     if radius and (beyond := int(np.count_nonzero(np.abs(sites.coordinates[:, 1]) > 90.001))):
         raise InputError(
             f"The fit is in degrees, and off the globe lie {counted(beyond, 'place')}. "
-            "Give longitudes and latitudes, or shapes that have a CRS (--crs)."
+            "Give longitudes and latitudes, or shapes that have a CRS (",
+            Setting("crs"),
+            ").",
         )
     return replace(sites, radius=radius or None)
 
@@ -145,8 +149,9 @@ class Located:
         table, sites = matched(table, Sites.of(geometry))
         if missing == "raise" and not sites.present.all():
             raise InputError(
-                f"There is no shape for {counted(int((~sites.present).sum()), 'row')}. "
-                'Use missing="drop" (--missing drop).'
+                f"There is no shape for {counted(int((~sites.present).sum()), 'row')}. Use ",
+                Setting("missing", "drop"),
+                ".",
             )
         complete = complete_rows(table, missing)
         used = complete & sites.present

@@ -156,7 +156,7 @@ def test_a_site_that_a_kernel_cuts_off_is_an_island():
 @pytest.mark.parametrize(
     ("options", "matrix", "message"),
     [
-        ({"n_components": 0}, 1 - np.eye(5), "n_components must be"),
+        ({"n_components": 0}, 1 - np.eye(5), "n_components= must be"),
         ({"style": "binary"}, 1 - np.eye(5), "style must be"),
         ({}, np.zeros((5, 5)), "at least 4 rows with neighbours"),
         ({}, np.eye(5) - 1, "20 links"),

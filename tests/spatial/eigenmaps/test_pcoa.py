@@ -120,7 +120,7 @@ def test_landmarks_come_close(monkeypatch):
     table = counts(900)
     exact = PCoA(2, metric="braycurtis").fit(table)
     monkeypatch.setattr(pcoa, "MOST_MEASURED_ROWS", 500)
-    with pytest.raises(ea.InputError, match="--landmarks"):
+    with pytest.raises(ea.InputError, match="landmarks=2000"):
         PCoA(2, metric="braycurtis").fit(table)
     near = PCoA(2, metric="braycurtis", landmarks=300).fit(table)
     assert (near.embedding_.corrwith(exact.embedding_).abs() > 0.99).all()
@@ -149,7 +149,7 @@ def test_it_ends_a_pipeline_and_takes_a_function():
         ({"metric": "crow"}, np.eye(3), "cannot be used"),
         ({"metric": "braycurtis"}, [[0, 0], [0, 0], [1, 2]], "undefined"),
         ({"metric": "braycurtis"}, [[0, -1], [1, 0], [1, 2]], "1 negative value"),
-        ({"metric": "braycurtis", "scale": True}, np.eye(3), "--no-scale"),
+        ({"metric": "braycurtis", "scale": True}, np.eye(3), "scale=False"),
         ({"metric": "manhattan", "landmarks": 5, "correction": "lingoes"}, np.eye(9), "needs every distance"),
     ],
 )

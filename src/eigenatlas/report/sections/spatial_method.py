@@ -9,11 +9,11 @@ import pandas as pd
 from eigenatlas import plot
 from eigenatlas.analysis.methods import METHOD_NAMES, SpatialFit
 from eigenatlas.analysis.result import Analysis
+from eigenatlas.notes import cautions
 from eigenatlas.numbers import general, p_clause, p_value, percent, three_decimals, two_decimals
 from eigenatlas.phrases import counted, listed
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
 from eigenatlas.report.subject import Subject
-from eigenatlas.spatial.inputs import Doubt
 
 MOST_MAPS = 4
 MOST_LEADERS = 3
@@ -62,7 +62,7 @@ def findings(analysis: Analysis) -> list[str]:
 
 
 def _doubts(fit: Any) -> list[str]:
-    return [note for note in fit.notes_ if isinstance(note, Doubt)]
+    return list(cautions(fit.notes_))
 
 
 def _length(fit: Any) -> str:

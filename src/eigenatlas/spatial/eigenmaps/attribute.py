@@ -11,6 +11,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg import numerical_rank
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.solvers import column_factors
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps.fitted import (
     EigenvectorMaps,
@@ -23,7 +24,7 @@ from eigenatlas.spatial.eigenmaps.fitted import (
 from eigenatlas.spatial.eigenmaps.layout import Layout
 from eigenatlas.spatial.eigenmaps.operators import Covariance
 from eigenatlas.spatial.eigenmaps.spectrum import leading_pairs
-from eigenatlas.validation import Seed, seed_of, whole_number
+from eigenatlas.validation import COMPONENTS, Seed, seed_of, whole_number
 
 
 class _LoadingMaps(EigenvectorMaps):
@@ -35,7 +36,7 @@ class _LoadingMaps(EigenvectorMaps):
         self.seed = seed
 
     def _fit_scaled(self, layout: Layout, factors: Any, prefix: str, notes: list[str]) -> Self:
-        asked = whole_number("n_components", self.n_components)
+        asked = whole_number(COMPONENTS, self.n_components)
         terms = layout.links.copy()
         terms.data *= factors[terms.indices]
         count = min(asked, len(factors) - 1)
@@ -126,7 +127,11 @@ class WeightsEigenvectors(MapsOfWeights, _LoadingMaps):
         if np.diff(layout.links.indptr).max() < 2:
             raise InputError(
                 "No row has more than one neighbour, so the columns of the weights have nothing in common for a "
-                "PCA to find. Give rows more neighbours (--weights), or use Moran maps (--kind moran)."
+                "PCA to find. Give rows more neighbours (",
+                Setting("weights"),
+                "), or use Moran maps (",
+                Setting("kind", "moran"),
+                ").",
             )
         spread = Moments.of(layout.links, cross=False).std(1)
         if unseen := int(np.count_nonzero(spread == 0)):

@@ -9,6 +9,7 @@ import pandas as pd
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps.fitted import checked_columns
@@ -83,7 +84,9 @@ def between(rows: Floats, others: Floats, metric: Metric) -> Floats:
     if not np.isfinite(distances).all():
         raise InputError(
             f"The {getattr(metric, '__name__', metric)} distance is undefined between some rows, as between "
-            "rows of zeros. Leave those rows out, or choose another metric (--metric)."
+            "rows of zeros. Leave those rows out, or choose another metric (",
+            Setting("metric"),
+            ").",
         )
     return distances
 

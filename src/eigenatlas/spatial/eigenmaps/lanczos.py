@@ -15,6 +15,7 @@ from eigenatlas import progress
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.parallel import blocks, in_threads, single_threaded_blas
+from eigenatlas.validation import COMPONENTS
 
 TOLERANCE = 1e-11
 # Eigenvalues of the operator this close in relative size may be one eigenvalue.
@@ -108,7 +109,9 @@ def _converge(
             krylov.restart(values, mixes, (wanted + krylov.size) // 2 - iteration.width)
     raise InputError(
         f"The eigenvectors did not settle in {MOST_STEPS:,} steps, because their eigenvalues are nearly "
-        "equal. Ask for another number of them with n_components= (--components), or use other weights."
+        "equal. Ask for another number of them with ",
+        COMPONENTS,
+        ", or use other weights.",
     )
 
 

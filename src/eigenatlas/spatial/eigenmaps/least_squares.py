@@ -11,6 +11,7 @@ from scipy.special import stdtr
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation import normal_p_value
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted
 from eigenatlas.summaries import Summarized
 
@@ -41,7 +42,9 @@ class ResidualTest:
     def of(cls, links: Any, alternative: str) -> "ResidualTest":
         total = links.data.sum()
         if abs(total) <= 1e-12 * np.abs(links.data).sum():
-            raise InputError("The weights sum to zero, so Moran's I is not defined. Use style='row'.")
+            raise InputError(
+                "The weights sum to zero, so Moran's I is not defined. Use ", Setting("style", "row"), "."
+            )
         both_ways = (links + links.T).tocsr()
         both_ways.data *= links.shape[0] / (2 * total)
         return cls(both_ways, float(both_ways.data @ both_ways.data), alternative)
@@ -105,7 +108,11 @@ class Design:
         if rows < len(terms) + 3:
             raise InputError(
                 f"A regression on {counted(len(terms), 'term')} needs at least {len(terms) + 3:,} complete rows "
-                f"with neighbours, and has {rows:,}. Use fewer predictors (--predictors) or maps (--maps)."
+                f"with neighbours, and has {rows:,}. Use fewer ",
+                Setting("predictors"),
+                " or ",
+                Setting("maps"),
+                ".",
             )
         matrix = np.array([np.ones(rows), *terms.values()])
         means = matrix.mean(axis=1)
@@ -118,7 +125,11 @@ class Design:
         if (idle := np.abs(triangle.diagonal()) <= COLLINEAR * lengths + rounding).any():
             raise InputError(
                 f"The term {names[idle.argmax()]!r} is constant, or follows from those before it, over the "
-                f"{rows:,} rows in use, so it has no coefficient of its own. Leave it out (--predictors, --maps)."
+                f"{rows:,} rows in use, so it has no coefficient of its own. Leave it out of ",
+                Setting("predictors"),
+                " or ",
+                Setting("maps"),
+                ".",
             )
         return cls(names, means, basis, triangle)
 

@@ -9,6 +9,7 @@ from scipy.linalg import cholesky, qr, solve_triangular
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation.sample import read_weights_argument
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps.fitted import (
     Found,
@@ -19,7 +20,7 @@ from eigenatlas.spatial.eigenmaps.fitted import (
 from eigenatlas.spatial.eigenmaps.layout import Layout
 from eigenatlas.spatial.eigenmaps.operators import CentredLinks, Roughness
 from eigenatlas.spatial.eigenmaps.ties import peak
-from eigenatlas.validation import Seed, one_of, seed_of, whole_number
+from eigenatlas.validation import COMPONENTS, Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import Weights
 
 STYLES = ("smooth", "row", "raw")
@@ -73,8 +74,8 @@ class MoranEigenvectors(MapsOfWeights):
             y: Unused; pipelines pass it.
             geometry: The rows' shapes. Ties are then broken by place, from the west, and not by label.
         """
-        negative = whole_number("n_negative", self.n_negative, minimum=0)
-        positive = whole_number("n_components", self.n_components, minimum=0 if negative else 1)
+        negative = whole_number(Setting("negative", argument="n_negative"), self.n_negative, minimum=0)
+        positive = whole_number(COMPONENTS, self.n_components, minimum=0 if negative else 1)
         seed = seed_of(self.seed)
         smooth = one_of("style", self.style, STYLES) == "smooth"
         weights, notes = read_weights_argument(w)
@@ -107,7 +108,9 @@ def _without_faint_links(weights: Weights, notes: list[str]) -> Weights:
         raise InputError(
             f"Negative values in data: smooth maps need weights of zero or more, "
             f"unlike {counted(below_zero, 'link')} here. "
-            'Use style="raw" (--style raw).'
+            "Use ",
+            Setting("style", "raw"),
+            ".",
         )
     if links.data.min(initial=np.inf) > FAINTEST_SITE * links.data.max(initial=0):
         return weights
@@ -115,8 +118,12 @@ def _without_faint_links(weights: Weights, notes: list[str]) -> Weights:
     strong.data[strong.data <= FAINTEST_SITE * strong.data.max()] = 0
     strong.eliminate_zeros()
     notes.append(
-        f"Took {counted(links.nnz - strong.nnz, 'link')} to be absent, at under {FAINTEST_SITE:g} of the "
-        "largest weight. A larger --bandwidth keeps more."
+        Note(
+            f"Took {counted(links.nnz - strong.nnz, 'link')} to be absent, at under {FAINTEST_SITE:g} of the "
+            "largest weight. Weights with a larger ",
+            Setting("bandwidth"),
+            " keep more.",
+        )
     )
     return Weights.adopt(strong, weights.labels, weights.description)
 
@@ -135,11 +142,15 @@ def _smooth_maps(layout: Layout, count: int, seed: int) -> Found:
     vectors = _orthonormal(vectors)
     for vector in vectors:
         vector *= np.sign(vector[peak(np.abs(vector), layout.precedence)])
-    notes = []
+    notes: list[str] = []
     if parts > 1:
         notes.append(
-            f"The neighbours fall into {parts:,} unconnected parts. Each smooth map varies within one of "
-            "them, and no map holds the differences between them. --weights distance may join them."
+            Note(
+                f"The neighbours fall into {parts:,} unconnected parts. Each smooth map varies within one of "
+                "them, and no map holds the differences between them. ",
+                Setting("weights", "distance"),
+                " may join them.",
+            )
         )
     return Found(found.names, np.abs(found.values), vectors, notes + found.notes)
 

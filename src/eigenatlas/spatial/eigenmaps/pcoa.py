@@ -11,6 +11,7 @@ from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation.columns import Standardized
 from eigenatlas.errors import InputError
 from eigenatlas.linalg import decompose
+from eigenatlas.notes import Note, Setting
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps import distances, gower
@@ -18,7 +19,7 @@ from eigenatlas.spatial.eigenmaps.distances import Metric
 from eigenatlas.spatial.eigenmaps.fitted import Found, checked_columns, fewer_note
 from eigenatlas.spatial.eigenmaps.layout import label_order, spread_rows
 from eigenatlas.spatial.eigenmaps.ties import end_of_tie
-from eigenatlas.validation import Seed, one_of, seed_of, whole_number
+from eigenatlas.validation import COMPONENTS, Seed, one_of, seed_of, whole_number
 
 CORRECTIONS = {"lingoes": gower.lingoes, "cailliez": gower.cailliez}
 MOST_MEASURED_ROWS = 15_000
@@ -134,17 +135,17 @@ class PCoA(BaseEstimator):
         return self.fit(X, y).embedding_.to_numpy(copy=True)
 
     def _check_options(self) -> None:
-        count = whole_number("n_components", self.n_components)
+        count = whole_number(COMPONENTS, self.n_components)
         one_of("correction", self.correction, (*CORRECTIONS, None))
         if self.metric == "precomputed" and (self.scale or self.landmarks is not None):
             raise InputError(
                 f"scale= and landmarks= apply to a table, not to distances. {distances.FOR_A_TABLE}"
             )
         if self.landmarks is not None:
-            whole_number("landmarks", self.landmarks, minimum=max(count + 1, 3))
+            whole_number(Setting("landmarks"), self.landmarks, minimum=max(count + 1, 3))
             if self.correction is not None:
                 raise InputError(
-                    "A correction needs every distance. Leave it out, or landmarks= (--landmarks)."
+                    "A correction needs every distance. Leave it out, or ", Setting("landmarks"), "."
                 )
 
     def _of_table(self, table: Floats, index: pd.Index, seed: int, notes: list[str]) -> _Axes:
@@ -155,8 +156,9 @@ class PCoA(BaseEstimator):
         if min(len(table), self.landmarks or len(table)) > MOST_MEASURED_ROWS:
             raise InputError(
                 f"The distances between {min(len(table), self.landmarks or len(table)):,} rows are too many "
-                f"to hold; the limit is {MOST_MEASURED_ROWS:,} rows. Approximate with landmarks=2000 "
-                '(--landmarks 2000), or use the metric "euclidean" or "hellinger", which have no limit.'
+                f"to hold; the limit is {MOST_MEASURED_ROWS:,} rows. Approximate with ",
+                Setting("landmarks", 2000),
+                ', or use the metric "euclidean" or "hellinger", which have no limit.',
             )
         if self.landmarks is None or self.landmarks >= len(table):
             return self._of_distances(distances.among(table, metric), self.n_components, seed)
@@ -196,8 +198,13 @@ class PCoA(BaseEstimator):
         start = f"No flat space holds these distances exactly: the lowest eigenvalue is {lowest:.4g}"
         if self.correction is None:
             return [
-                f"{start}, which is {-lowest / self.eigenvalues_[0]:.1%} the size of the first. "
-                "--correction lingoes or cailliez removes the negative ones."
+                Note(
+                    f"{start}, which is {-lowest / self.eigenvalues_[0]:.1%} the size of the first. ",
+                    Setting("correction", "lingoes"),
+                    " or ",
+                    Setting("correction", "cailliez"),
+                    " removes the negative ones.",
+                )
             ]
         added = {
             "lingoes": f"{2 * self.constant_:.4g} to every squared distance",
@@ -223,12 +230,16 @@ def _prepared(table: Floats, metric: Metric, scale: bool) -> Floats:
         return np.ascontiguousarray(table)
     if scale:
         raise InputError(
-            f"The {metric} distance compares amounts, which must keep their zero: use scale=False (--no-scale)."
+            f"The {metric} distance compares amounts, which must keep their zero: use ",
+            Setting("scale", False),
+            ".",
         )
     if below_zero := int(np.count_nonzero(table < 0)):
         raise InputError(
             f"The {metric} distance compares amounts, but the table has {counted(below_zero, 'negative value')}. "
-            "Choose another metric (--metric), or other columns."
+            "Choose another metric (",
+            Setting("metric"),
+            "), or other columns.",
         )
     if metric != "hellinger":
         return np.ascontiguousarray(table > 0 if metric == "jaccard" else table)

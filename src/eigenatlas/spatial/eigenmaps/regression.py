@@ -13,13 +13,14 @@ from eigenatlas.autocorrelation.columns import Columns
 from eigenatlas.autocorrelation.sample import linked_sample, read_weights_argument
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spatial.eigenmaps.filtering import filter_steps
 from eigenatlas.spatial.eigenmaps.fitted import maps_in
 from eigenatlas.spatial.eigenmaps.layout import left_out
 from eigenatlas.spatial.eigenmaps.least_squares import Design, LinearModel, ResidualTest
 from eigenatlas.summaries import Summarized
-from eigenatlas.validation import fraction, one_of
+from eigenatlas.validation import COMPONENTS, fraction, one_of
 
 MOST_CATEGORIES = 50
 LARGEST = 1e100
@@ -134,7 +135,9 @@ def regress(
     plain, chosen, offered = (dict(_terms(data, sample.rows, notes)) for data in matched)
     if slx and not plain:
         raise InputError(
-            "SLX adds the predictors' spatial lags, and there are none. Name some (--predictors)."
+            "SLX adds the predictors' spatial lags, and there are none. Name some with ",
+            Setting("predictors"),
+            ".",
         )
     test = ResidualTest.of(links, alternative)
     designs = {"plain": Design.of(_joined(plain, {}), len(y))}
@@ -207,7 +210,9 @@ def _in_range(column: Columns, rows: Any) -> Floats:
     if (largest := np.abs(values).max()) and not 1 / LARGEST < largest < LARGEST:
         raise InputError(
             f"The values of {column.subject} reach {largest:.3g} in size, which a regression cannot square. "
-            "Rescale them, or if that value marks a gap, declare it with --gaps."
+            "Rescale them, or if that value marks a gap, declare it with ",
+            Setting("gaps"),
+            " when reading the file.",
         )
     return values
 
@@ -221,12 +226,20 @@ def _joined(predictors: dict[str, Floats], more: dict[str, Floats]) -> dict[str,
 
 
 def _filter_notes(model: LinearModel, picked: int, offered: int, alpha: float) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if model.moran.p_value <= alpha:
-        advice = "more maps with --components" if model.moran.z > 0 else "negative maps with --negative"
+        advice = (
+            Note("more maps with ", COMPONENTS)
+            if model.moran.z > 0
+            else Note("negative maps with ", Setting("negative", argument="n_negative"))
+        )
         notes.append(
-            f"Filtering took {picked:,} of {counted(offered, 'map')}, and the residuals are still "
-            f"autocorrelated. Offer it {advice}."
+            Note(
+                f"Filtering took {picked:,} of {counted(offered, 'map')}, and the residuals are still "
+                "autocorrelated. Offer it ",
+                advice,
+                ".",
+            )
         )
     if picked:
         notes.append(

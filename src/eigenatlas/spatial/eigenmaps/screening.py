@@ -11,6 +11,7 @@ from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation.columns import Columns
 from eigenatlas.autocorrelation.sample import matched_rows
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spatial.eigenmaps.fitted import maps_in
@@ -98,7 +99,7 @@ def screen(table: Any, maps: Any, floor: float = 0.1) -> Screening:
 
 def check_floor(floor: Any) -> None:
     if isinstance(floor, bool) or not isinstance(floor, Real) or not 0 <= float(floor) <= 1:
-        raise InputError(f"floor (--floor) is an R², so it must be from 0 to 1, not {floor!r}.")
+        raise InputError(Setting("floor"), f" is an R², so it must be from 0 to 1, not {floor!r}.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from eigenatlas.spatial.eigenmaps import filters
 from eigenatlas.spatial.eigenmaps.lanczos import Iteration, largest_pairs
 from eigenatlas.spatial.eigenmaps.operators import Operator
 from eigenatlas.spatial.eigenmaps.ties import end_of_tie
+from eigenatlas.validation import COMPONENTS
 
 ALWAYS_DENSE = 400
 LARGEST_DENSE = 10_000
@@ -29,7 +30,9 @@ def leading_pairs(operator: Operator, count: int, seed: int) -> tuple[Floats, Fl
     if count * order > MOST_CELLS or (crowded and order > LARGEST_DENSE):
         raise InputError(
             f"{count:,} maps of {order:,} sites are too many to find. Ask for at most "
-            f"{min(MOST_CELLS // order, (operator.dimension - 200) // 5):,} with n_components= (--components)."
+            f"{min(MOST_CELLS // order, (operator.dimension - 200) // 5):,} with ",
+            COMPONENTS,
+            ".",
         )
     if order <= ALWAYS_DENSE or crowded:
         return _dense(operator, count)

@@ -9,11 +9,11 @@ import numpy as np
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.parallel import in_jobs
 from eigenatlas.spatial.gwpca.local import TOGETHER_UP_TO, local_fits
 from eigenatlas.spatial.gwpca.windows import Surroundings, Window, tiles_of
-from eigenatlas.spatial.inputs import Doubt
-from eigenatlas.validation import positive_number
+from eigenatlas.validation import COMPONENTS, positive_number
 
 # The work allowed, in sites judged and in pairs of sites fitted, for 10 variables.
 MOST_SITES = 6000
@@ -28,11 +28,13 @@ PROBES = 512
 def checked(bandwidth: Any, adaptive: bool, n: int) -> float:
     """The user's bandwidth for n rows, if it can be used."""
     if not adaptive:
-        return positive_number("bandwidth (--bandwidth)", bandwidth)
+        return positive_number(Setting("bandwidth"), bandwidth)
     if not isinstance(bandwidth, Real) or not 2 <= float(bandwidth) <= n or float(bandwidth) % 1:
         raise InputError(
             f"An adaptive bandwidth is a number of rows from 2 to {n:,}, not {bandwidth!r}. "
-            "For a distance, use adaptive=False (--no-adaptive)."
+            "For a distance, use ",
+            Setting("adaptive", False),
+            ".",
         )
     return int(float(bandwidth))
 
@@ -43,7 +45,11 @@ def choose(around: Surroundings, rows: Floats, count: int) -> tuple[float, Float
     if count >= np.count_nonzero(rows.any(axis=0)):
         raise InputError(
             f"Cross-validation needs fewer components than variables: with {count}, nothing is left over. "
-            "Lower n_components (--components), or give a bandwidth (--bandwidth)."
+            "Lower ",
+            COMPONENTS,
+            ", or give a bandwidth with ",
+            Setting("bandwidth"),
+            ".",
         )
     span, tiles = Span.of(around, p, count), judged_tiles(around, p)
     curve = _search(Validator(around, rows, count), span, tiles)
@@ -51,12 +57,20 @@ def choose(around: Surroundings, rows: Floats, count: int) -> tuple[float, Float
     best = float(curve[curve[:, 1] <= curve[:, 1].min() + 1e-13 * np.vdot(rows, rows), 0].max())
     judged = sum(map(len, tiles))
     sample = f" at {judged:,} of the {n:,} sites" if judged < n else ""
-    notes = [f"Chose a bandwidth of {around.phrase(best)} by cross-validation{sample}; --bandwidth sets it."]
+    notes: list[str] = [
+        Note(
+            f"Chose a bandwidth of {around.phrase(best)} by cross-validation{sample}; ",
+            Setting("bandwidth"),
+            " sets it.",
+        )
+    ]
     if best >= 0.9 * span.highest:
         notes.append(
             "That is about the widest that was tried, and a wider one may fit better but takes longer."
             if span.capped
-            else Doubt("The bandwidth spans the whole map, so there is little to gain over an ordinary PCA.")
+            else caution(
+                "The bandwidth spans the whole map, so there is little to gain over an ordinary PCA."
+            )
         )
     return int(best) if around.adaptive else best, curve, notes
 

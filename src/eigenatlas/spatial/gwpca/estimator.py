@@ -15,6 +15,7 @@ from eigenatlas.geometry.kernels import kernel_named
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors
+from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.pca import PCA
 from eigenatlas.pca.seeds import Seeded
 from eigenatlas.pca.tables import Table
@@ -27,7 +28,7 @@ from eigenatlas.spatial.gwpca.local import LocalFits, fits_around
 from eigenatlas.spatial.gwpca.results import LocalComponents
 from eigenatlas.spatial.gwpca.shuffling import GWPCATest, shuffle_test
 from eigenatlas.spatial.gwpca.windows import Surroundings
-from eigenatlas.validation import Seed, one_of, whole_number
+from eigenatlas.validation import COMPONENTS, Seed, one_of, whole_number
 
 TESTED_BANDWIDTHS = 4
 
@@ -140,7 +141,7 @@ class GWPCA(Seeded, BaseEstimator):
             y: Unused; pipelines pass it.
             geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
         """
-        count = whole_number("n_components (--components)", self.n_components)
+        count = whole_number(COMPONENTS, self.n_components)
         one_of("missing", self.missing, MISSING)
         one_of("adaptive", self.adaptive, (True, False))
         kernel_named(self.kernel)
@@ -286,26 +287,32 @@ class GWPCA(Seeded, BaseEstimator):
 
     def _note_weak_sites(self) -> None:
         lacking = np.isnan(self.local_.components[self.positions_, -1, 0])
-        wider = "A wider bandwidth (--bandwidth)"
+        wider = Note("A wider bandwidth (", Setting("bandwidth"), ")")
         if lacking.all():
             raise InputError(
-                f"No site has enough different rows around it for {counted(self.n_components_, 'component')}. "
-                f"{wider} than {self._around.phrase(self.bandwidth_)} gives it more."
+                f"No site has enough different rows around it for {counted(self.n_components_, 'component')}. ",
+                wider,
+                f" than {self._around.phrase(self.bandwidth_)} gives it more.",
             )
         if lacking.any():
             self.notes_.append(
-                f"At {counted(int(lacking.sum()), 'site')}, too few different rows are near to give every "
-                f"component, and those have no loadings or scores. {wider} reaches more."
+                Note(
+                    f"At {counted(int(lacking.sum()), 'site')}, too few different rows are near to give every "
+                    "component, and those have no loadings or scores. ",
+                    wider,
+                    " reaches more.",
+                )
             )
         unclear, sites = int(self.local_.unclear.iloc[:, 0].sum()), len(self.positions_)
         if 2 * unclear > sites:
             where = f"all {sites:,}" if unclear == sites else f"{unclear:,} of the {sites:,}"
             widest = self.adaptive and self.bandwidth_ >= 0.9 * sites
-            advice = f" {wider} than {self._around.phrase(self.bandwidth_)} may steady them."
+            advice = Note(" ", wider, f" than {self._around.phrase(self.bandwidth_)} may steady them.")
             self.notes_.append(
-                inputs.Doubt(
+                caution(
                     f"At {where} sites, the local {self.component_names_[0]} cannot be told from the next "
-                    f"component, so its loadings and scores there are largely chance.{'' if widest else advice}"
+                    "component, so its loadings and scores there are largely chance.",
+                    "" if widest else advice,
                 )
             )
 

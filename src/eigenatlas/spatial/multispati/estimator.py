@@ -14,6 +14,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import NotFiniteError
+from eigenatlas.notes import Setting
 from eigenatlas.pca.tables import Table
 from eigenatlas.spatial.components import Components, fewer_than_asked
 from eigenatlas.spatial.inputs import complete_rows, left_out, require_rows, values_of
@@ -93,16 +94,18 @@ class Multispati(TransformerMixin, Components):
             weights: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
         """
         table = values_of(X)
-        negative = whole_number("n_negative", self.n_negative, 0)
+        negative = whole_number(Setting("n_negative"), self.n_negative, 0)
         self._check_options(table.columns, fewest_components=0 if negative else 1)
         seed = seed_of(self.seed)
         Z, links, notes = self._linked(table, weights)
         values, axes, kept = Z.axes(links, self.n_components, negative, seed)
         if not kept.any():
             lacking, other = (
-                ("positive", "n_negative=") if self.n_components else ("negative", "n_components=")
+                ("positive", Setting("n_negative", 1))
+                if self.n_components
+                else ("negative", Setting("components", 1, argument="n_components"))
             )
-            raise InputError(f"No axis has {lacking} autocorrelation on these weights. Ask for {other}1.")
+            raise InputError(f"No axis has {lacking} autocorrelation on these weights. Ask for ", other, ".")
         covariances = Z.score_covariances(axes)
         variances = np.einsum("ij,ij->j", axes, covariances)
         for sign, asked, kind in ((1, self.n_components, "positive"), (-1, negative, "negative")):
@@ -217,7 +220,9 @@ class Multispati(TransformerMixin, Components):
             links = links[order][:, order]
         if self.style == "raw" and links.nnz:
             if links.data.sum() <= 1e-12 * np.abs(links.data).sum():
-                raise InputError('The weights do not sum to more than zero. Use style="row" (--style row).')
+                raise InputError(
+                    "The weights do not sum to more than zero. Use ", Setting("style", "row"), "."
+                )
             links.data *= links.shape[0] / links.data.sum()
         used = np.zeros(len(complete), dtype=bool)
         used[sample.rows] = True

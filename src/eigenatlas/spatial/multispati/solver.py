@@ -13,9 +13,11 @@ from eigenatlas.linalg.eigen import EPSILON, DenseEigen, fix_signs, iterative_ei
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import Matrix, shift_columns
 from eigenatlas.linalg.solvers import choose_solver, column_factors, decompose, total_variance
+from eigenatlas.notes import Note
 from eigenatlas.parallel import blocks, single_threaded_blas
 from eigenatlas.spatial.inputs import require_memory, spread_of
 from eigenatlas.spatial.multispati.products import by_rows, narrow_products, products_along, wide_products
+from eigenatlas.validation import COMPONENTS
 
 # Up to this many columns, their cross-products cost less than another pass over the rows.
 CROSS_UP_TO = 100
@@ -130,7 +132,7 @@ class Standardized:
             require_memory(
                 4 * min(n, p) ** 2 + (p > n) * 2 * n * p,
                 f"MULTISPATI of {n:,} rows and {p:,} columns",
-                f"Ask for at most {min(n, p) // 10:,} components (--components).",
+                Note(f"Ask for at most {min(n, p) // 10:,} components with ", COMPONENTS, "."),
             )
             if solver == "gram":
                 principal, scores = self._row_space

@@ -9,9 +9,10 @@ import numpy as np
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.sites import Sites
+from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.parallel import blocks, in_jobs, in_threads
 from eigenatlas.spatial.folds import folds_of
-from eigenatlas.spatial.inputs import FEWEST_ROWS, Doubt, Located, gathered
+from eigenatlas.spatial.inputs import FEWEST_ROWS, Located, gathered
 from eigenatlas.spatial.spatialpca.basis import Basis, one_per_cell
 from eigenatlas.spatial.spatialpca.likelihood import Sums, fit_factors
 from eigenatlas.spatial.spatialpca.limits import require_room
@@ -48,7 +49,9 @@ def choose(
     if len(first) < FEWEST_ROWS:
         raise InputError(
             f"Choosing a bandwidth needs at least {FEWEST_ROWS} different places, and there are "
-            f"{len(first)}. Give one with bandwidth= (--bandwidth)."
+            f"{len(first)}. Give one with ",
+            Setting("bandwidth"),
+            ".",
         )
     max_rank = min(max_rank, MOST_RANK)
     require_room(len(mean), min(max_rank, len(first)), len(order))
@@ -58,14 +61,17 @@ def choose(
     )
     best, error = curve[curve[:, 1].argmin()]
     sample = f" among {most:,} of the {n:,} rows" if n > most else ""
-    notes = [
-        f"Chose a bandwidth of {sites.length_phrase(best)}, which best predicts held-out sites{sample}; "
-        "--bandwidth sets it."
+    notes: list[str] = [
+        Note(
+            f"Chose a bandwidth of {sites.length_phrase(best)}, which best predicts held-out sites{sample}; ",
+            Setting("bandwidth"),
+            " sets it.",
+        )
     ]
     # The best of many bandwidths gains a few rows' worth on pure noise.
     if 1 - error < max(LEAST_GAIN, 4 / len(order)):
         notes.append(
-            Doubt(
+            caution(
                 "Held-out sites are predicted hardly better than by the mean: the table has little smooth pattern."
             )
         )
@@ -82,9 +88,11 @@ def doubts_about(bandwidth: float, places: Sites) -> list[str]:
     if 4 * bandwidth > gap:
         return []
     return [
-        Doubt(
+        caution(
             f"The bandwidth of {places.length_phrase(bandwidth)} is far below the usual gap between sites, "
-            f"{places.length_phrase(gap)}, so it smooths almost nothing; --bandwidth sets it."
+            f"{places.length_phrase(gap)}, so it smooths almost nothing; ",
+            Setting("bandwidth"),
+            " sets it.",
         )
     ]
 

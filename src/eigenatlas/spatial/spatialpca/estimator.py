@@ -16,6 +16,7 @@ from eigenatlas.linalg.eigen import signs
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors, total_variance
+from eigenatlas.notes import Setting, caution
 from eigenatlas.spatial import inputs
 from eigenatlas.spatial.components import Components, fewer_than_asked
 from eigenatlas.spatial.spatialpca.bandwidth import choose, doubts_about
@@ -136,9 +137,9 @@ class SpatialPCA(Components):
         table, notes = located.table, located.notes
         self._check_options(table.columns)
         seed = seed_of(self.seed)
-        whole_number("max_rank (--max-rank)", self.max_rank, self.n_components + 1)
+        whole_number(Setting("max_rank"), self.max_rank, self.n_components + 1)
         if self.tolerance is not None:
-            fraction("tolerance (--kernel-error)", self.tolerance)
+            fraction(Setting("kernel_error", argument="tolerance"), self.tolerance)
         matrix, sites = subset(table.matrix, located.used), located.sites.take(located.used)
         moments = Moments.of(matrix, cross=False)
         mean, std = moments.mean, inputs.spread_of(moments, self.ddof)
@@ -149,7 +150,7 @@ class SpatialPCA(Components):
             options = self.n_components, self.max_rank, seed
             bandwidth, curve, decided = choose(located, order, places, mean, factors, *options)
         else:
-            bandwidth, curve = positive_number("bandwidth (--bandwidth)", self.bandwidth), np.empty((0, 2))
+            bandwidth, curve = positive_number(Setting("bandwidth"), self.bandwidth), np.empty((0, 2))
             decided = doubts_about(bandwidth, distinct)
         limits = Limits.of(distinct, bandwidth, self.tolerance, self.max_rank, len(mean))
         basis = Basis.of(distinct, bandwidth, limits.tolerance, self.max_rank)
@@ -160,7 +161,9 @@ class SpatialPCA(Components):
         if not len(model.squares):
             raise InputError(
                 f"At a bandwidth of {sites.length_phrase(bandwidth)}, the table does not vary over the map. "
-                "Choose a narrower one (--bandwidth)."
+                "Choose a narrower one with ",
+                Setting("bandwidth"),
+                ".",
             )
         turns = signs(model.loadings)
         heights = (basis.inverse.T @ model.coefficients * turns).T
@@ -169,9 +172,7 @@ class SpatialPCA(Components):
         notes += fewer_than_asked(len(turns), self.n_components, "component", "no more vary over the map")
         if model.tau <= np.exp(0.001 - LOG_TAU_LIMIT):
             notes.append(
-                inputs.Doubt(
-                    "No smooth pattern was found at this bandwidth, so the scores are close to zero."
-                )
+                caution("No smooth pattern was found at this bandwidth, so the scores are close to zero.")
             )
         state = {
             "variables_": table.columns,

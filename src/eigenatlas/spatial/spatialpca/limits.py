@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.sites import Sites
+from eigenatlas.notes import Note, Setting
 from eigenatlas.parallel import thread_count
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.inputs import require_memory
@@ -18,7 +19,7 @@ def require_room(variables: int, rank: int, rows: int = 0) -> None:
     """Refuse a fit whose sums, a few for each thread, and ``rows`` dense rows would not fit in memory."""
     subject = f"SpatialPCA of {counted(variables, 'variable')} at a rank of about {rank:,}"
     numbers = (2.0 * thread_count() + 6) * rank * (rank + variables) + rows * variables
-    require_memory(numbers, subject, "Use fewer variables, or a wider bandwidth (--bandwidth).")
+    require_memory(numbers, subject, Note("Use fewer variables, or a wider ", Setting("bandwidth"), "."))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,17 @@ class Limits:
         """The notes on a kernel of which a share of ``error`` was left out, unless that is too much."""
         if error > max(WORST_ERROR, self.tolerance):
             raise self._too_narrow()
-        notes = []
+        notes: list[str] = []
         if error > 2 * self.tolerance + 1e-10:
             notes.append(
-                f"At rank {rank:,}, a share of {error:.1g} of the kernel is left out, more than the "
-                f"{self.tolerance:g} aimed at. A wider --bandwidth or a higher --max-rank leaves out less."
+                Note(
+                    f"At rank {rank:,}, a share of {error:.1g} of the kernel is left out, more than the "
+                    f"{self.tolerance:g} aimed at. A wider ",
+                    Setting("bandwidth"),
+                    " or a higher ",
+                    Setting("max_rank"),
+                    " leaves out less.",
+                )
             )
         if through_globe(self.places, self.bandwidth):
             notes.append("The kernel spans so much of the globe that it uses straight-line distances.")
@@ -61,5 +68,9 @@ class Limits:
         return InputError(
             f"A bandwidth of {self.places.length_phrase(self.bandwidth)} is too narrow for "
             f"{counted(self.places.n, 'place')}: its kernel needs a rank above {self.max_rank:,}. "
-            "Choose a wider one (--bandwidth), or raise max_rank (--max-rank)."
+            "Choose a wider one with ",
+            Setting("bandwidth"),
+            ", or raise ",
+            Setting("max_rank"),
+            ".",
         )
