@@ -9,7 +9,7 @@ from eigenatlas.notes import Setting, cautions, worded
 from eigenatlas.spatial.comparison import compare
 
 FITS = {
-    "PCA": lambda table, xy, **options: ea.PCA(1, **options).fit(table),
+    "PCA": lambda table, _xy, **options: ea.PCA(1, **options).fit(table),
     "Multispati": lambda table, xy, **options: ea.Multispati(1, **options).fit(
         table, weights=ea.weights.knn(xy, 6)
     ),
