@@ -32,7 +32,19 @@ def thread_count() -> int:
     if getattr(_worker, "busy", False):
         return 1
     limits = [library.num_threads for library in _blas().lib_controllers]
-    return min(limits) if limits else os.cpu_count() or 1
+    if limits:
+        return min(limits)
+    # threadpoolctl cannot see Apple's BLAS. OpenMP allows a list, whose first number is for the outer level.
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(int(asked), _usable_cores()) if asked.isdecimal() and int(asked) else _usable_cores()
+
+
+@cache
+def _usable_cores() -> int:
+    """The cores that the process's affinity and its cgroup's quota allow."""
+    import joblib
+
+    return joblib.cpu_count()
 
 
 class _BlasHold:

@@ -1,0 +1,55 @@
+"""The limits that a container, a batch system or the user sets on memory and threads."""
+
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from eigenatlas import memory, parallel
+
+V1, V2 = "memory.limit_in_bytes", "memory.max"
+
+
+@pytest.mark.parametrize(
+    ("cgroups", "files", "expected"),
+    [
+        (
+            "0::/slurm/job/step",
+            {f"slurm/job/step/{V2}": "max", f"slurm/job/{V2}": 500, f"slurm/{V2}": 700},
+            400,
+        ),
+        ("0::/slurm/job", {f"slurm/job/{V2}": 700, f"slurm/{V2}": 500, f"slurm/other/{V2}": 200}, 400),
+        (
+            "5:cpu,cpuacct:/other\n4:memory:/slurm/job\n0::/",
+            {f"memory/slurm/job/{V1}": 2**63, f"memory/slurm/{V1}": 300, f"memory/other/{V1}": 200},
+            200,
+        ),
+        # A container sees its own cgroup at the top, under whichever path the host knows it by.
+        ("4:memory:/docker/abc", {f"memory/{V1}": 600}, 500),
+        ("0::/", {V2: 600}, 500),
+        ("0::/", {V2: 50}, 0),
+        ("0::/user", {f"user/{V2}": "max", V2: 5000}, 1000),
+        (None, {}, 1000),
+    ],
+)
+def test_the_tightest_memory_limit_holds(tmp_path, monkeypatch, cgroups, files, expected):
+    for name, limit in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{limit}\n")
+    if cgroups is not None:
+        (tmp_path / "own").write_text(f"{cgroups}\n")
+    monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_CGROUP_MOUNT", tmp_path)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    monkeypatch.setattr(psutil.Process, "memory_info", lambda _: SimpleNamespace(rss=100))
+    assert memory.available_memory() == expected
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"), [("3", 3), (" 2,1", 2), ("64", 8), ("", 8), ("0", 8), ("all", 8)]
+)
+def test_omp_num_threads_holds_where_no_blas_is_seen(monkeypatch, asked, expected):
+    monkeypatch.setattr(parallel, "_blas", lambda: SimpleNamespace(lib_controllers=[]))
+    monkeypatch.setattr(parallel, "_usable_cores", lambda: 8)
+    monkeypatch.setenv("OMP_NUM_THREADS", asked)
+    assert parallel.thread_count() == expected
