@@ -6,21 +6,25 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from eigenatlas.arrays import Mask
 from eigenatlas.errors import InputError
 from eigenatlas.labels import require_columns
+from eigenatlas.linalg.rows import read
 from eigenatlas.notes import Note, Setting
+from eigenatlas.pca.tables import as_table
 from eigenatlas.phrases import counted, listed
-from eigenatlas.spectra import spacing
 from eigenatlas.spectra.arrangement import Arrangement
 from eigenatlas.spectra.axis import Axis
-from eigenatlas.spectra.headings import numbered_runs, unique_names, unit_in
+from eigenatlas.spectra.headings import unique_names, unit_in
 from eigenatlas.spectra.layout import arranged
+from eigenatlas.spectra.matching import has_plain_names, mismatch, same_bands
 from eigenatlas.spectra.ranges import select_range
 from eigenatlas.spectra.recognition import find_axis
+from eigenatlas.spectra.rowwise import require_bands
 
 
 class Bands(TransformerMixin, BaseEstimator):
@@ -73,7 +77,9 @@ class Bands(TransformerMixin, BaseEstimator):
             The step itself, fitted.
         """
         table = _as_frame(X)
-        if not _is_unlabelled(X):
+        if _is_unlabelled(X):
+            require_bands(table.columns, 3, "An axis")
+        else:
             table, arrangement, _ = arranged(table, arrangement or Arrangement.of(table))
         header = _forced_axis(table, arrangement)
         whole = header.overridden(self.axis, self.unit)
@@ -92,6 +98,11 @@ class Bands(TransformerMixin, BaseEstimator):
         self.header_, self.header_values_, self.header_unit_ = header.columns, header.values, header.unit
         self.counts_bands_, self.kept_ = header.counts_bands, kept
         return self
+
+    @property
+    def n_features_in_(self) -> int:
+        """How many bands the fitted table has."""
+        return len(self.header_)
 
     @property
     def columns_(self) -> pd.Index:
@@ -135,7 +146,8 @@ class Bands(TransformerMixin, BaseEstimator):
         if _is_unlabelled(X):
             if table.shape[1] != len(self.kept_):
                 raise InputError(
-                    f"The model has {len(self.kept_):,} bands, but the array has {table.shape[1]:,}."
+                    f"X has {table.shape[1]} features, but Bands is expecting {len(self.kept_)} features as input: "
+                    "an array must have all the model's bands, and nothing else."
                 )
             return table.to_numpy()[:, self.kept_]
         if stray_cells is None:
@@ -176,6 +188,12 @@ class Bands(TransformerMixin, BaseEstimator):
         """
         return self.axis_.columns.astype(str).to_numpy(dtype=object)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
+        return tags
+
     def _header(self) -> Axis:
         return Axis(self.header_, self.header_values_, self.header_unit_, self.counts_bands_)
 
@@ -184,7 +202,7 @@ class Bands(TransformerMixin, BaseEstimator):
         table, arrangement, _ = arranged(table, arrangement)
         header = self._header()
         whole = header.overridden(self.axis, self.unit)
-        if _has_plain_names(header):
+        if has_plain_names(header):
             require_columns(self.columns_, table.columns, "the table that the model is to score")
             return table, self.columns_
         for row in range((arrangement or Arrangement()).header_rows + 1):
@@ -192,12 +210,12 @@ class Bands(TransformerMixin, BaseEstimator):
                 candidate, picked, _ = arranged(table, arrangement, axis_row=row or None)
                 found = _forced_axis(candidate, picked)
                 for ours in (header if self.axis is not None else whole, whole):
-                    if (names := _same_bands(ours, found)) is not None:
+                    if (names := same_bands(ours, found)) is not None:
                         return candidate, names[self.kept_]
-                    if (names := _same_bands(ours.keep(self.kept_), found)) is not None:
+                    if (names := same_bands(ours.keep(self.kept_), found)) is not None:
                         return candidate, names
         found = _forced_axis(table, arrangement)
-        raise InputError(_mismatch(header if found.counts_bands else whole, found))
+        raise InputError(mismatch(header if found.counts_bands else whole, found))
 
 
 def _is_unlabelled(X: Any) -> bool:
@@ -207,26 +225,20 @@ def _is_unlabelled(X: Any) -> bool:
 def _as_frame(X: Any) -> pd.DataFrame:
     if not _is_unlabelled(X):
         return X if isinstance(X, pd.DataFrame) else X.to_pandas()
-    values = np.asarray(X)
-    if values.ndim != 2:
+    if not sparse.issparse(X) and len(shape := np.asarray(X).shape) != 2:
         raise InputError(
-            f"Spectra are a table with one spectrum per row, not an array of shape {values.shape}."
+            f"Spectra are a table with one spectrum per row, not an array of shape {shape}. Reshape your data."
         )
-    return pd.DataFrame(values, copy=False)
+    table = as_table(X)
+    if not table.matrix.shape[0]:
+        raise InputError("There are no spectra: the array has 0 rows.")
+    return pd.DataFrame(read(table.matrix), copy=False)
 
 
 def _forced_axis(table: pd.DataFrame, arrangement: Arrangement | None) -> Axis:
     axis = find_axis(table, force=True, arrangement=arrangement)
     assert axis is not None
     return axis
-
-
-def _has_plain_names(header: Axis) -> bool:
-    """Whether the bands were counted because their names hold no axis. Then only names can match them."""
-    if not header.counts_bands:
-        return False
-    runs = numbered_runs(header.columns)
-    return not runs or len(runs[0].values) < len(header)
 
 
 def _precise(value: float, axis: Axis) -> str:
@@ -261,41 +273,6 @@ def _require_numbers(bands: pd.DataFrame, stray_cells: Mapping[str, Sequence[str
             Setting("gaps"),
             ".",
         )
-
-
-def _same_bands(ours: Axis, found: Axis) -> pd.Index | None:
-    """The names in ``found`` of our bands, if it is our axis."""
-    if len(found) != len(ours) or (ours.unit and found.unit and ours.unit != found.unit):
-        return None
-    if found.counts_bands and _has_plain_names(found):
-        return None
-    step = spacing.typical_step(ours.values)
-    for order in (slice(None), slice(None, None, -1)):
-        theirs = found.values[order]
-        slack = np.maximum(spacing.rounding(ours.values), spacing.rounding(theirs)) + 1e-3 * step
-        errors = theirs - ours.values
-        # Rounding errors cancel out over the axis, and a shift of the same size does not.
-        if (np.abs(errors) <= slack).all() and abs(errors.mean()) <= 0.02 * step + 2 * errors.std() / len(
-            ours
-        ) ** 0.5:
-            return found.columns[order]
-    return None
-
-
-def _mismatch(ours: Axis, found: Axis) -> str:
-    if ours.unit and found.unit and ours.unit != found.unit:
-        cause = "is in another unit"
-    elif len(found) != len(ours):
-        cause = "is shorter" if len(found) < len(ours) else "is longer"
-    elif found.counts_bands and not ours.counts_bands:
-        cause = "only counts the bands"
-    else:
-        errors = np.sort(found.values) - np.sort(ours.values)
-        cause = f"is shifted by up to {np.abs(errors).max():.4g} {ours.unit or found.unit}".strip()
-    return (
-        f"The axis does not match the model's: it {cause}. The model was fitted on {ours.description}, and "
-        f"the table has {found.description}. Export the spectra on the model's axis, or fit a new model."
-    )
 
 
 def _notes(whole: Axis, kept: Axis, given: bool) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spectra.headings import heading_of
 from eigenatlas.summaries import Summarized
-from eigenatlas.validation import whole_number
+from eigenatlas.validation import Seed, seed_of, whole_number
 
 # Bands as (centre, width, height), in nanometres and absorbance. They belong to no real substance.
 _BASE = ((1050, 260, 0.25), (1450, 70, 0.55), (1940, 60, 0.9), (2450, 220, 0.6))
@@ -46,19 +46,19 @@ class Mixtures(Summarized):
         return counted(len(self.table), "simulated mixture"), facts
 
 
-def simulate_mixtures(seed: int = 0, *, samples: int = 120, bands: int = 651) -> Mixtures:
+def simulate_mixtures(seed: Seed = 0, *, samples: int = 120, bands: int = 651) -> Mixtures:
     """Near-infrared spectra of two ingredients in a base, mixed to three recipes, with scatter and noise.
 
     Two samples also hold an impurity. After SNV, a PCA finds the ingredients' bands as the strongest, and
     those two samples by their residuals.
 
     Args:
-        seed: Seeds the amounts, the scatter and the noise.
+        seed: Seeds the amounts, the scatter and the noise: a whole number, a NumPy Generator, or None.
         samples: How many spectra to make.
         bands: How many bands to spread evenly from 1100 to 2400 nm.
     """
     samples, bands = whole_number("samples", samples, 6), whole_number("bands", bands, 10)
-    random = np.random.default_rng(whole_number("seed", seed, 0))
+    random = np.random.default_rng(seed_of(seed))
     nanometres = np.linspace(1100, 2400, bands).round(4)
 
     def spectrum(peaks: Any) -> Any:

@@ -14,7 +14,7 @@ from eigenatlas.parallel import blocks
 from eigenatlas.phrases import counted
 from eigenatlas.spectra import spacing
 from eigenatlas.spectra.recognition import axis_of
-from eigenatlas.spectra.rowwise import Kernel, RowTransformer, SpectraSummary
+from eigenatlas.spectra.rowwise import Kernel, RowTransformer, SpectraSummary, require_bands
 from eigenatlas.validation import whole_number
 
 # The filter is a banded matrix. It is applied in dense tiles this wide, which BLAS does faster than a convolution.
@@ -73,6 +73,7 @@ class SavitzkyGolay(RowTransformer):
 
     def _learn(self, _summary: SpectraSummary, columns: pd.Index) -> list[str]:
         self.check_options()
+        require_bands(columns, 3, "A Savitzky-Golay filter")
         axis = axis_of(columns, self.axis)
         segments = spacing.segments(axis.values, [*axis.breaks, *np.atleast_1d(self.breaks)])
         pieces = [axis.values[segment] for segment in segments]
