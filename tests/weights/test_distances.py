@@ -172,7 +172,7 @@ def test_a_wrong_spec_shows_the_right_forms(spec):
         (lambda: distance_band(XY, float("nan")), "threshold must be"),
         (lambda: distance_band(XY[:1]), "at least 2 rows"),
         (lambda: kernel(knn(XY, 2), XY, "gauss"), "'gaussian'"),
-        (lambda: kernel(knn(XY, 2), XY, bandwidth=0), "bandwidth must be"),
+        (lambda: kernel(knn(XY, 2), XY, bandwidth=0), "bandwidth= must be"),
         (lambda: kernel(knn(XY, 2), XY, bandwidth=0.5, adaptive=True), "counts rows"),
         (lambda: kernel(knn(XY, 2), XY, bandwidth=41, adaptive=True), "more than the 40 rows"),
         (lambda: kernel(knn(XY, 2), XY[:5]), "5 rows in the shapes but 40"),

@@ -1,7 +1,7 @@
 """Which polygons or lines are contiguous.
 
 Most neighbours share vertices bit for bit, and a sort finds those. A shape whose every edge is also the
-edge of one shape on its other side is sealed in by these, so only the rest need a geometric test.
+edge of one shape on its other side is enclosed by these, so only the rest need a geometric test.
 """
 
 from typing import Any
@@ -71,30 +71,30 @@ def _with_wrapped_copies(contacts: Contacts) -> tuple[Contacts, Integers]:
 def _links(contacts: Contacts, rook: bool, rounding: float, test_all: bool) -> Any:
     n = len(contacts.shapes)
     borders = Borders.of(thinned_paths(contacts.shapes, contacts.bounds), rounding)
-    sharing = find_shared(borders, n)
-    groups = sharing.edges if rook else sharing.vertices
+    shared = find_shared(borders, n)
+    groups = shared.edges if rook else shared.vertices
     links = cliques(borders.owner.take(groups.order), groups.starts, n)
-    doubtful = sharing.doubtful | test_all
+    exposed = shared.exposed | test_all
     while True:
-        first, second = _open_pairs(contacts, links, doubtful)
+        first, second = _untested_pairs(contacts, links, exposed)
         if not len(first):
             return links
         found = contacts.adjoin(first, second) if rook else contacts.touch(first, second)
         if found.any():
             links = links + both_ways(first[found], second[found], n)
-        if (doubtful[first] & doubtful[second])[found].all():
+        if (exposed[first] & exposed[second])[found].all():
             return links
-        # Only an overlap can reach a sealed shape, and then none can be taken on trust.
-        doubtful[:] = True
+        # A new link to an enclosed shape means that shapes overlap, so every shape now has to be tested.
+        exposed[:] = True
 
 
-def _open_pairs(contacts: Contacts, links: Any, doubtful: Mask) -> tuple[Integers, Integers]:
-    """The near pairs with a doubtful shape that are not linked yet, once each and sorted."""
-    first, second = contacts.candidates(np.flatnonzero(doubtful))
-    once = (first < second) | ~doubtful[second]
+def _untested_pairs(contacts: Contacts, links: Any, exposed: Mask) -> tuple[Integers, Integers]:
+    """The near pairs with an exposed shape that are not linked yet, once each and sorted."""
+    first, second = contacts.candidates(np.flatnonzero(exposed))
+    once = (first < second) | ~exposed[second]
     first, second = first[once], second[once]
     if len(first):
         unlinked = ~links[first, second]
         first, second = first[unlinked], second[unlinked]
-    n = len(doubtful)
+    n = len(exposed)
     return np.divmod(np.sort(np.minimum(first, second) * n + np.maximum(first, second)), n)

@@ -9,7 +9,7 @@ from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.geometry.grouping import Groups, equal_records
 from eigenatlas.geometry.paths import Paths
 
-# Neighbours whose border was drawn twice may overlap by this angle, in radians, and hide nothing.
+# An overlap up to this angle, in radians, is a sliver from a border drawn twice, too thin to hide a neighbour.
 SLIVER_ANGLE = 0.1
 
 
@@ -56,7 +56,7 @@ class Borders:
         edges = np.flatnonzero(self.is_edge)
         before = edges[np.searchsorted(edges, leaving) - 1]
         path = np.searchsorted(self.ends, leaving)
-        # Before the first edge of a ring comes its last.
+        # A ring is closed, so the edge before its first edge is its last one.
         wraps = (before >= leaving) | (np.searchsorted(self.ends, before) != path)
         before[wraps] = edges[np.searchsorted(edges, self.ends[path[wraps]]) - 1]
         back, onward = (
@@ -79,22 +79,22 @@ class Borders:
         return self.owner[edges], np.stack([self.x[ends], self.y[ends]], axis=-1)
 
 
-class Sharing(NamedTuple):
+class SharedBorders(NamedTuple):
     """What the shapes have in common, bit for bit.
 
     Attributes:
         vertices: The positions of equal vertices.
         edges: The positions of equal edges, in either direction, less the tiny ones.
-        doubtful: Which shapes have an edge that does not part exactly two shapes, one on each side, or a
-            vertex at a tiny edge. The others are sealed in by their neighbours.
+        exposed: Which shapes have an edge that does not part exactly two shapes, one on each side, or a
+            vertex at a tiny edge. The others are enclosed by their neighbours.
     """
 
     vertices: Groups
     edges: Groups
-    doubtful: Mask
+    exposed: Mask
 
 
-def find_shared(borders: Borders, n: int) -> Sharing:
+def find_shared(borders: Borders, n: int) -> SharedBorders:
     """The vertices and edges that n shapes share."""
     vertices = equal_records(borders.x, borders.y).repeated()
     count = len(vertices.starts) - 1
@@ -107,31 +107,31 @@ def find_shared(borders: Borders, n: int) -> Sharing:
     side = (borders.side.take(positions) * np.sign(end - start).astype(np.int8)).take(order)
     edges = Groups(positions.take(order), starts)
     sizes = np.diff(starts)
-    sealed = (sizes == 2) & (side.take(starts[:-1]) * side.take(starts[1:] - 1) == -1)
+    enclosed = (sizes == 2) & (side.take(starts[:-1]) * side.take(starts[1:] - 1) == -1)
     loose = borders.is_edge & ~shareable
-    loose[edges.order[np.repeat(~sealed, sizes)]] = True
+    loose[edges.order[np.repeat(~enclosed, sizes)]] = True
     if borders.is_tiny.any():
         tiny = np.flatnonzero(borders.is_tiny)
         loose |= np.isin(point, point[[tiny, tiny + 1]]) & (point >= 0)
-    # A shape with no edge at all, such as a polygon collapsed to a point, is not sealed in either.
-    doubtful = np.ones(n, dtype=bool)
-    doubtful[borders.owner.take(positions)] = False
-    doubtful[borders.owner[loose]] = True
-    if _overlap_at_a_vertex(borders, vertices, point, doubtful):
-        doubtful[:] = True
-    return Sharing(vertices, edges, doubtful)
+    # A shape with no edge at all, such as a polygon collapsed to a point, is not enclosed either.
+    exposed = np.ones(n, dtype=bool)
+    exposed[borders.owner.take(positions)] = False
+    exposed[borders.owner[loose]] = True
+    if _overlap_at_a_vertex(borders, vertices, point, exposed):
+        exposed[:] = True
+    return SharedBorders(vertices, edges, exposed)
 
 
-def _overlap_at_a_vertex(borders: Borders, vertices: Groups, point: Integers, doubtful: Mask) -> bool:
-    """Whether the angles come to more than a full turn where a doubtful shape meets a sealed one.
+def _overlap_at_a_vertex(borders: Borders, vertices: Groups, point: Integers, exposed: Mask) -> bool:
+    """Whether the angles come to more than a full turn where an exposed shape meets an enclosed one.
 
     That shows one map drawn on top of another, on the same vertices.
     """
-    in_doubt = doubtful.take(borders.owner)
-    # The last place is for the vertices in no group.
-    has_doubtful, has_sealed = np.zeros((2, len(vertices.starts)), dtype=bool)
-    has_doubtful[point[in_doubt]] = has_sealed[point[~in_doubt]] = True
-    mixed = has_doubtful & has_sealed
+    of_exposed = exposed.take(borders.owner)
+    # Vertices that occur only once are numbered -1, and so land in the last entry.
+    has_exposed, has_enclosed = np.zeros((2, len(vertices.starts)), dtype=bool)
+    has_exposed[point[of_exposed]] = has_enclosed[point[~of_exposed]] = True
+    mixed = has_exposed & has_enclosed
     mixed[-1] = False
     leaving = np.flatnonzero(mixed.take(point) & borders.is_edge)
     return bool((np.bincount(point[leaving], borders.angles(leaving)) > 2 * np.pi + SLIVER_ANGLE).any())

@@ -10,7 +10,7 @@ import shapely
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.geometry.borders import Borders
-from eigenatlas.geometry.limits import MOST_LINKS, check_link_count
+from eigenatlas.geometry.limits import KNN, MOST_LINKS, check_link_count
 from eigenatlas.geometry.paths import paths_of
 from eigenatlas.parallel import blocks, in_threads
 
@@ -40,7 +40,9 @@ class Contacts:
             check_link_count(
                 self._tree.query(probes).shape[1] / len(probes) * len(rows),
                 "So many shapes overlap, or lie within the tolerance, that they",
-                "Lower the tolerance, or use nearest neighbours with knn (--weights knn:8).",
+                "Lower the tolerance, or use ",
+                KNN,
+                ".",
             )
         asked, found = self._tree.query(boxes)
         return rows[asked], found
@@ -85,7 +87,7 @@ class Contacts:
         a, b = self.shapes[first], self.shapes[second]
         near = _within(a, b, self.tolerance)
         if self.on_globe:
-            # The others may be near once a degree of longitude has its length at the place of the gap.
+            # Degrees of longitude shrink toward the poles, so the other pairs are measured again at their latitude.
             pairs = np.flatnonzero(~near)
             south = np.maximum(self.bounds[first[pairs], 1], self.bounds[second[pairs], 1])
             north = np.minimum(self.bounds[first[pairs], 3], self.bounds[second[pairs], 3])
@@ -168,7 +170,7 @@ def _beside(p: Any, q: Any, tolerance: float) -> Floats:
     """The length of edge p that edge q faces, if within the tolerance all along. Ends are complex."""
     length = np.abs(p[1] - p[0])
     with np.errstate(divide="ignore", invalid="ignore"):
-        # Turned so that p runs from 0 to its length along the real axis.
+        # The plane is rotated so that p runs from 0 to its length along the real axis.
         q = (q - p[0]) * np.conj(p[1] - p[0]) / length
         faced = np.clip(q.real, 0, length)
         gaps = q.imag[0] + (faced - q.real[0]) * (q.imag[1] - q.imag[0]) / (q.real[1] - q.real[0])

@@ -12,7 +12,7 @@ from scipy.spatial import Delaunay, QhullError
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.grouping import equal_records
-from eigenatlas.geometry.limits import ROUNDING
+from eigenatlas.geometry.limits import KNN, ROUNDING
 from eigenatlas.geometry.links import cliques, pattern
 
 FRAME = np.array([[-2.1, -2.0], [2.0, -2.2], [2.3, 2.0], [-2.0, 2.4]])
@@ -97,7 +97,7 @@ class Bisectors:
     def of(cls, mesh: Mesh, points: Floats, rounding: Floats) -> "Bisectors":
         z = points.view(np.complex128).ravel()
         a, b, c, d = (z.take(at) for at in (mesh.start, mesh.end, mesh.left_corner, mesh.right_corner))
-        # The arguments of these are the angles at the two corners that face the edge.
+        # The phases of these complex numbers are the angles at the two corners that face the edge.
         left, right = (b - c) * np.conj(a - c), (a - d) * np.conj(b - d)
         spare = np.pi - np.abs(np.angle(left)) - np.abs(np.angle(right))
         close = np.flatnonzero(spare <= MOST_ANGLE_ERROR)
@@ -150,15 +150,12 @@ def bisectors(points: Floats, rounding: Floats, box: Floats) -> Bisectors:
                 return result
     # Qhull works on squared coordinates, and so blurs detail below 1e-7 of the extent. GEOS does not.
     result = Bisectors.of(_careful_mesh(points), points, rounding)
-    # It does leave the odd flat triangle among points that are nearly in line.
+    # GEOS can still leave flat triangles among points that are nearly in line. Edge flips remove them.
     for _ in range(MOST_FLIP_ROUNDS):
         if not len(result.wrong):
             return result
         result = Bisectors.of(result.mesh.flipped(result.wrong), points, rounding)
-    raise InputError(
-        "The Voronoi cells of these points cannot be told apart from rounding. "
-        "Use nearest neighbours with knn (--weights knn:8)."
-    )
+    raise InputError("The Voronoi cells of these points cannot be told apart from rounding. Use ", KNN, ".")
 
 
 def _careful_mesh(points: Floats) -> Mesh:

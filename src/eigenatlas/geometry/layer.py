@@ -11,6 +11,7 @@ from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.sphere import unwrapped
 from eigenatlas.labels import row_labels
+from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted, listed
 
@@ -58,7 +59,9 @@ class Layer:
             raise InputError(
                 f"The CRS ({crs.name}) is in degrees, but the coordinates of {self.name_rows(beyond)} lie "
                 "off the globe. Swap x and y if latitude comes first, or state the right CRS "
-                "with set_crs (--crs)."
+                "with set_crs (",
+                Setting("crs"),
+                ").",
             )
         radius = (2 * crs.ellipsoid.semi_major_metre + crs.ellipsoid.semi_minor_metre) / 3
         return replace(self, values=unwrapped(shapes), radius=radius)

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from eigenatlas.arrays import Integers
-from eigenatlas.geometry.limits import MOST_LINKS, check_link_count
+from eigenatlas.geometry.limits import KNN, MOST_LINKS, check_link_count
+from eigenatlas.notes import Note
 
-PILE_REMEDY = "Keep one row for each place, or use nearest neighbours with knn (--weights knn:8)."
+COINCIDENT_REMEDY = Note("Keep one row for each place, or use ", KNN, ".")
 
 
 def pattern(rows: Integers, columns: Integers, shape: tuple[int, int]) -> Any:
@@ -48,5 +49,5 @@ def cliques(members: Integers, starts: Integers, n: int) -> Any:
         largest = np.zeros(n, dtype=sizes.dtype)
         np.maximum.at(largest, groups.indices, np.repeat(sizes - 1, sizes))
         cause = f"Up to {sizes.max():,} shapes meet at one point, which"
-        check_link_count(int(largest.sum()), cause, PILE_REMEDY)
+        check_link_count(int(largest.sum()), cause, COINCIDENT_REMEDY)
     return drop_diagonal(groups.T.tocsr() @ groups)

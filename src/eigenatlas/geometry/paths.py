@@ -39,7 +39,7 @@ def paths_of(shapes: Any, rows: Integers) -> Paths:
     sizes = shapely.get_num_coordinates(shapes)
     ends = np.cumsum(sizes)
     kinds = shapely.get_type_id(shapes)
-    # Taking shapes apart copies them, so it is spared those that end where they start: a single ring.
+    # Splitting a shape into parts copies it. One that ends where it starts is a single ring, and is not split.
     plain = (kinds == GeometryType.POLYGON) | (kinds == GeometryType.MULTIPOLYGON)
     plain &= vertices.take(ends - sizes) == vertices.take(ends - 1)
     fills: Integers = np.ones(len(rows), dtype=np.int8)

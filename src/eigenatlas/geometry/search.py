@@ -67,7 +67,7 @@ def k_nearest(tree: Any, k: int, ties: Callable[[], Precedence], queries: Floats
     points = tree.data
     members = np.arange(len(points))
     if may_coincide(points, k + 1):
-        # Only the first k + 1 of a pile can be anyone's neighbours, and a tree is slow on piles.
+        # Of many coincident points, only the first k + 1 can be neighbours. The rest would only slow the tree.
         members = np.flatnonzero(ties().depth <= k)
     whole = len(members) == len(points)
     if not whole:

@@ -12,7 +12,7 @@ from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.geometry import search, sphere
 from eigenatlas.geometry.layer import Layer
-from eigenatlas.geometry.limits import MOST_LINKS, ROUNDING, check_link_count
+from eigenatlas.geometry.limits import KNN, MOST_LINKS, ROUNDING, check_link_count
 from eigenatlas.geometry.search import Nearest
 from eigenatlas.phrases import counted
 from eigenatlas.validation import whole_number
@@ -137,7 +137,9 @@ class Sites:
             check_link_count(
                 (probes.count_neighbors(tree, reach) / probes.n - 1) * located.n,
                 f"A distance of {self.length_phrase(distance)} among {counted(located.n, 'row')}",
-                "Choose a shorter one, or nearest neighbours with knn (--weights knn:8).",
+                "Choose a shorter one, or ",
+                KNN,
+                ".",
             )
         pairs = tree.query_pairs(reach, output_type="ndarray")
         first, second = np.flatnonzero(self.present).astype(np.int32)[pairs.T]
@@ -151,7 +153,7 @@ class Sites:
     def rounding(self) -> float:
         """The length below which a difference between distances is only rounding."""
         sizes = search.rounding_of(self._located.points)
-        # The median, so that one stray site far away does not blur all the others.
+        # The median is used, so that one distant site does not raise the threshold for all the others.
         return 2 * float(np.median(sizes)) if len(sizes) else 0.0
 
     def places(self) -> Integers:

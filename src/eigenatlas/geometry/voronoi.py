@@ -11,7 +11,7 @@ from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.geometry import sphere
 from eigenatlas.geometry.delaunay import FRAME, Bisectors, Mesh, bisectors
 from eigenatlas.geometry.limits import ROUNDING, check_link_count
-from eigenatlas.geometry.links import PILE_REMEDY, both_ways, drop_diagonal, pattern
+from eigenatlas.geometry.links import COINCIDENT_REMEDY, both_ways, drop_diagonal, pattern
 from eigenatlas.geometry.search import rounding_of, tree_of
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.parallel import in_threads
@@ -46,7 +46,7 @@ def _sharing_cells(links: Any, cell: Integers) -> Any:
     near = links + sparse.eye_array(cells, dtype=bool, format="csr")
     counts = np.bincount(cell, minlength=cells)
     cause = f"Up to {counts.max():,} points lie at one place, which"
-    check_link_count(int(counts @ (near @ counts)) - n, cause, PILE_REMEDY)
+    check_link_count(int(counts @ (near @ counts)) - n, cause, COINCIDENT_REMEDY)
     members = pattern(np.arange(n), cell, (n, cells))
     return drop_diagonal(members @ (near @ members.T))
 

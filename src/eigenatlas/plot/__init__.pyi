@@ -16,7 +16,7 @@ from .maps import links_map as links_map
 from .maps import significance_map as significance_map
 from .maps import value_map as value_map
 from .moran import moran_scatter as moran_scatter
-from .oddness import t2_q as t2_q
+from .outliers import t2_q as t2_q
 from .outlines import Outlines as Outlines
 from .profiles import parallel_coordinates as parallel_coordinates
 from .ranking import ranks as ranks

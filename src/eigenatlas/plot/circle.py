@@ -18,7 +18,7 @@ from eigenatlas.plot.components import component_title, plane_positions
 from eigenatlas.plot.frame import Frame
 from eigenatlas.plot.keys import Legend, stroke, with_count
 from eigenatlas.plot.marks import along, arrows, crosshair, dots
-from eigenatlas.plot.placement import Names, name_widths
+from eigenatlas.plot.placement import PointLabels, name_widths
 from eigenatlas.plot.text import BODY, SMALL
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def correlation_circle(
     legend = Legend(list(zip(map(stroke, inks), counts, strict=True))) if len(extra) else None
     frame.finish(caption if len(named) < total else "", legend, key_below=True)
     name_inks = [colors.INK] * len(chosen[0]) + [colors.ACCENT] * len(chosen[1])
-    Names(frame, named.to_numpy(), named.index.tolist(), name_inks, np.vstack(avoid), size=size)
+    PointLabels(frame, named.to_numpy(), named.index.tolist(), name_inks, np.vstack(avoid), size=size)
     return frame.ax
 
 

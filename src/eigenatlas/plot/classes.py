@@ -22,7 +22,7 @@ NO_VALUE = "No value"
 
 
 @dataclass(frozen=True)
-class Look:
+class ClassStyle:
     """The name of a class and how it is drawn: ``marker`` for points, ``hatch`` for polygons."""
 
     name: str
@@ -36,26 +36,31 @@ class Classes:
     """For each row, the position of its class in ``looks``."""
 
     codes: Integers
-    looks: Sequence[Look]
+    looks: Sequence[ClassStyle]
     title: str = ""
 
     @classmethod
-    def of(cls, codes: Any, looks: Sequence[Look], title: str = "") -> "Classes":
+    def of(cls, codes: Any, looks: Sequence[ClassStyle], title: str = "") -> "Classes":
         """Classes from codes in which −1 stands for a missing value, which gets a last class of its own."""
         codes = np.asarray(codes, dtype=np.int16)
         if (codes < 0).any():
-            codes, looks = np.where(codes < 0, len(looks), codes), [*looks, Look(NO_VALUE, colors.MISSING)]
+            codes, looks = (
+                np.where(codes < 0, len(looks), codes),
+                [*looks, ClassStyle(NO_VALUE, colors.MISSING)],
+            )
         return cls(codes, looks, title)
 
     @classmethod
     def single(cls, rows: int, color: str = colors.POINT) -> "Classes":
         """One class for all rows."""
-        return cls(np.zeros(rows, np.int16), [Look("", color)])
+        return cls(np.zeros(rows, np.int16), [ClassStyle("", color)])
 
     @classmethod
     def colored(cls, values: pd.Series, palette: Mapping[str, str], title: str) -> "Classes":
         """The categories of a categorical Series, in the colours that ``palette`` gives their names."""
-        return cls.of(values.cat.codes, [Look(name, palette[name]) for name in values.cat.categories], title)
+        return cls.of(
+            values.cat.codes, [ClassStyle(name, palette[name]) for name in values.cat.categories], title
+        )
 
     @classmethod
     def groups(cls, values: pd.Series) -> "Classes":
@@ -68,12 +73,12 @@ class Classes:
             kept = np.sort(np.argsort(-sizes, kind="stable")[: MOST_GROUPS - 1])
             recoded = np.full(len(names), len(kept))
             recoded[kept] = np.arange(len(kept))
-            pooled = [Look(f"{len(names) - len(kept):,} others", colors.LEFT_OUT)]
+            pooled = [ClassStyle(f"{len(names) - len(kept):,} others", colors.LEFT_OUT)]
             codes, names = np.where(codes < 0, -1, recoded[codes]), names[kept]
         looks = []
         for position, color in enumerate(colors.group_colors(len(names))):
             lap = position // len(colors.GROUPS)
-            looks.append(Look(row_name(names[position]), color, MARKERS[lap], HATCHES[lap]))
+            looks.append(ClassStyle(row_name(names[position]), color, MARKERS[lap], HATCHES[lap]))
         return cls.of(codes, looks + pooled, title_of(values))
 
     def take(self, rows: Any) -> "Classes":
@@ -85,14 +90,14 @@ class Classes:
         """The number of rows in each class."""
         return np.bincount(self.codes, minlength=len(self.looks))
 
-    def members(self) -> Iterator[tuple[Look, Integers]]:
+    def members(self) -> Iterator[tuple[ClassStyle, Integers]]:
         """Each class that has rows, with their positions. The largest comes first, to be drawn underneath."""
         counts = self.counts
         positions = np.split(np.argsort(self.codes, kind="stable"), np.cumsum(counts)[:-1])
         for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
             yield self.looks[code], positions[code]
 
-    def entries(self, sample: Callable[[Look], Artist]) -> list[tuple[Artist, str]]:
+    def entries(self, sample: Callable[[ClassStyle], Artist]) -> list[tuple[Artist, str]]:
         """Legend entries with counts. Classes for untested rows show only if there are any."""
         return [
             (sample(look), with_count(look.name, count))

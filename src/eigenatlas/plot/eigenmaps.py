@@ -15,12 +15,12 @@ from eigenatlas.labels import align
 from eigenatlas.numbers import percent
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors, marks
-from eigenatlas.plot.atlas import without_shapes
-from eigenatlas.plot.classes import NO_VALUE, Classes, Look, column, numbers
+from eigenatlas.plot.basemap import without_shapes
+from eigenatlas.plot.classes import NO_VALUE, Classes, ClassStyle, column, numbers
 from eigenatlas.plot.frame import Frame, padded, widened
 from eigenatlas.plot.keys import ColorBar, Legend
 from eigenatlas.plot.outlines import Outlines
-from eigenatlas.plot.strands import Strands
+from eigenatlas.plot.polylines import Polylines
 from eigenatlas.plot.text import LABEL, LINE, SMALL, literal, number
 from eigenatlas.spatial.eigenmaps.fitted import maps_in
 from eigenatlas.validation import whole_number
@@ -67,13 +67,13 @@ def map_grid(
     frame.equal((0, grid.size[0]), (-grid.size[1], 0))
     shrink = frame.width / grid.size[0]
     palette = colors.value_colors(-1, 1, _SHADES)
-    looks, common = [Look("", color) for color in palette], max(panel.reach for panel in panels)
+    looks, common = [ClassStyle("", color) for color in palette], max(panel.reach for panel in panels)
     for place, panel in enumerate(panels):
         shares = (panel.deviations / (common if shared else panel.reach)).clip(-1, 1)
         codes = np.where(np.isnan(shares), -1, np.round((shares + 1) / 2 * (_SHADES - 1)))
         _paint(frame, outlines, Classes.of(codes, looks), grid, place)
         if not len(outlines.rings.rows):
-            # Clouds of points have no outline to say where one ends and the next begins.
+            # Maps of points have no outline, so lines are needed to separate the panels.
             x, y = grid.border(place).T
             marks.line(frame, x, y, colors.RULE, 0.5, clip_on=False)
         if 0 < np.count_nonzero(np.abs(shares) > 0.1) < _SPOT * outlines.n:
@@ -103,7 +103,7 @@ class _Panel:
         mean = known.mean()
         low, high = np.quantile(known - mean, [0.02, 0.98])
         extreme = np.abs(known - mean).max()
-        # A few outliers must not wash out a broad pattern, but a spot has nothing else to show.
+        # A broad pattern's scale ignores a few outliers. In a localized pattern, the outliers are the pattern.
         usual = max(-low, high)
         reach = min(extreme, 1.5 * usual) if usual > 0.25 * known.std() else extreme
         shown = mean if abs(mean) > 1e-9 * extreme else 0.0
@@ -177,8 +177,8 @@ class _Grid:
 
 
 def _paint(frame: Frame, outlines: Outlines, classes: Classes, grid: _Grid, place: int) -> None:
-    def moved(strands: Strands) -> Strands:
-        return replace(strands, xy=grid.moved(strands.xy, place))
+    def moved(polylines: Polylines) -> Polylines:
+        return replace(polylines, xy=grid.moved(polylines.xy, place))
 
     drawn = len(frame.ax.collections)
     marks.shapes(frame, moved(outlines.rings), classes, filled=True, edge=colors.RULE)

@@ -39,7 +39,7 @@ def render(draw: Callable[[Axes], object], fmt: str = "svg") -> bytes:
     with _ONE_AT_A_TIME, matplotlib.rc_context(), warnings.catch_warnings():
         _use_settings()
         if fmt == "svg":
-            # The viewer draws the text, with its own fonts for any script that ours lacks.
+            # Missing glyphs do not matter in SVG, because the viewer draws the text with its own fonts.
             warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         figure = FittedFigure()
         draw(figure.add_subplot())
@@ -57,7 +57,7 @@ def _use_settings() -> None:
 def _settings() -> dict[str, Any]:
     defaults: Any = matplotlib.rcParamsDefault
     return {name: defaults[name] for name in defaults if not name.startswith(("backend", "interactive"))} | {
-        # Text is measured in the first. The second is narrower, so it cannot make labels collide.
+        # Text is measured in DejaVu Sans. Arial, the fallback, is narrower, so it cannot make labels collide.
         "font.sans-serif": ["DejaVu Sans", "Arial"],
         "svg.fonttype": "none",
         "svg.hashsalt": "eigenatlas",

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors
-from eigenatlas.plot.atlas import is_wide, map_frame, paint, shown_in_legend, without_shapes
-from eigenatlas.plot.classes import NO_VALUE, Classes, Look, column, numbers, title_of
+from eigenatlas.plot.basemap import is_wide, map_frame, paint, shown_in_legend, without_shapes
+from eigenatlas.plot.classes import NO_VALUE, Classes, ClassStyle, column, numbers, title_of
 from eigenatlas.plot.frame import round_ticks
 from eigenatlas.plot.keys import ColorBar, Legend, stroke, with_count
 from eigenatlas.plot.marks import MOST_VECTOR_VERTICES, dot_sample, dots, shapes, strokes
@@ -125,7 +125,7 @@ def value_map(
     palette = colors.value_colors(low, high, _SHADES)
     codes = np.where(known, ((data - low) / (high - low) * _SHADES).clip(0, _SHADES - 1), -1)
     frame = map_frame(outlines, ax)
-    paint(frame, outlines, Classes.of(codes, [Look("", color) for color in palette]))
+    paint(frame, outlines, Classes.of(codes, [ClassStyle("", color) for color in palette]))
     ticks = {(tick - low) / (high - low): number(tick) for tick in round_ticks((low, high), 7)}
     for end, sign, value, passed in ((0, "≤", low, data < low), (1, "≥", high, data > high)):
         if passed.any():
@@ -164,7 +164,7 @@ def links_map(w: Any, geo: Any, ax: Axes | None = None) -> Axes:
         dots(frame, centers[~island], Classes.single(int((~island).sum()), colors.INK), scale=0.5)
     entries = [(stroke(colors.PRIMARY), with_count("Linked pairs", len(first)))]
     if island.any():
-        look = Look("Islands", colors.ACCENT, "D")
+        look = ClassStyle("Islands", colors.ACCENT, "D")
         dots(frame, centers[island], Classes.of(np.zeros(island.sum()), [look]), solid=True, scale=0.8)
         entries.append((dot_sample(look), with_count(look.name, int(island.sum()))))
     average = number(round(float(np.mean(weights.cardinalities)), 1))

@@ -16,10 +16,10 @@ from eigenatlas.arrays import Floats, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors
-from eigenatlas.plot.classes import MOST_GROUPS, Classes, Look
+from eigenatlas.plot.classes import MOST_GROUPS, Classes, ClassStyle
 from eigenatlas.plot.frame import Frame
 from eigenatlas.plot.keys import stroke
-from eigenatlas.plot.strands import Strands
+from eigenatlas.plot.polylines import Polylines
 
 MOST_VECTOR_POINTS = 2_500
 MOST_SINGLE_POINTS = 10_000
@@ -55,10 +55,10 @@ def strokes(frame: Frame, starts: Floats, ends: Floats, color: str, width: float
     """Straight lines between pairs of points, however many."""
     pairs = np.stack([starts, ends], axis=1)
     pairs = pairs[np.isfinite(pairs).all(axis=(1, 2))]
-    strands = Strands(pairs.reshape(-1, 2), 2 * np.arange(len(pairs) + 1), np.arange(len(pairs)))
-    rasterized = len(strands.xy) > MOST_VECTOR_VERTICES
+    polylines = Polylines(pairs.reshape(-1, 2), 2 * np.arange(len(pairs) + 1), np.arange(len(pairs)))
+    rasterized = len(polylines.xy) > MOST_VECTOR_VERTICES
     style: dict[str, Any] = {"facecolors": "none", "edgecolors": color, "linewidths": width, "snap": False}
-    frame.ax.add_collection(PathCollection(paths(strands), rasterized=rasterized, **style), autolim=False)
+    frame.ax.add_collection(PathCollection(paths(polylines), rasterized=rasterized, **style), autolim=False)
 
 
 def arrows(frame: Frame, tips: Floats, color: Any, width: float = 0.9) -> None:
@@ -83,7 +83,7 @@ def crosshair(frame: Frame) -> None:
     segments(frame, [(left, 0), (0, bottom)], [(right, 0), (0, top)], colors.RULE, 0.5, zorder=0.5)
 
 
-def dot_sample(look: Look) -> Artist:
+def dot_sample(look: ClassStyle) -> Artist:
     """A legend's sample of a class of points."""
     edge = {"markeredgecolor": colors.BORDER, "markeredgewidth": 0.3}
     return stroke(look.color, linestyle="none", marker=look.marker, markersize=5.5, **edge)
@@ -161,7 +161,7 @@ def _density(frame: Frame, xy: Floats, classes: Classes, solid: bool) -> None:
     across = ((xy[:, 0] - left) * (columns / (right - left))).astype(np.intp).clip(0, columns - 1)
     up = ((xy[:, 1] - bottom) * (rows / (top - bottom))).astype(np.intp).clip(0, rows - 1)
     cells = up * columns + across
-    # Drawn by lot, so that a table sorted by class does not show only its last one.
+    # Each cell shows a random one of its rows. Otherwise a table sorted by class would show only its last class.
     lots = np.random.default_rng(0).integers(1 << 30, size=len(cells)) << 16 | classes.codes
     drawn = np.zeros(rows * columns, np.int64)
     np.maximum.at(drawn, cells, lots)
@@ -194,32 +194,34 @@ def image(frame: Frame, pixels: Any, extent: tuple[float, float, float, float], 
     frame.ax.add_image(picture)
 
 
-def paths(strands: Strands, closed: bool = False) -> list[Path]:
+def paths(polylines: Polylines, closed: bool = False) -> list[Path]:
     """Runs of vertices as a few compound paths. A row's runs stay together, so that its holes stay empty."""
-    codes = np.full(len(strands.xy), Path.LINETO)
-    codes[strands.offsets[:-1]] = Path.MOVETO
+    codes = np.full(len(polylines.xy), Path.LINETO)
+    codes[polylines.offsets[:-1]] = Path.MOVETO
     if closed:
-        codes[strands.offsets[1:] - 1] = Path.CLOSEPOLY
-    new_rows = np.flatnonzero(np.diff(strands.rows, prepend=-1))
-    cuts = strands.offsets[new_rows[_RUNS_PER_PATH::_RUNS_PER_PATH]]
-    return [Path(*piece) for piece in zip(np.split(strands.xy, cuts), np.split(codes, cuts), strict=True)]
+        codes[polylines.offsets[1:] - 1] = Path.CLOSEPOLY
+    new_rows = np.flatnonzero(np.diff(polylines.rows, prepend=-1))
+    cuts = polylines.offsets[new_rows[_RUNS_PER_PATH::_RUNS_PER_PATH]]
+    return [Path(*piece) for piece in zip(np.split(polylines.xy, cuts), np.split(codes, cuts), strict=True)]
 
 
-def shapes(frame: Frame, strands: Strands, classes: Classes, filled: bool, edge: str = colors.BORDER) -> None:
+def shapes(
+    frame: Frame, polylines: Polylines, classes: Classes, filled: bool, edge: str = colors.BORDER
+) -> None:
     """Polygons if ``filled``, or else lines, in the colour of their rows' classes."""
-    count = len(strands.rows)
+    count = len(polylines.rows)
     if not count:
         return
     width = float(np.clip(24 / count**0.4, 0.4, 2.2))
     pieces = [
         (path, look)
-        for look, runs in classes.take(strands.rows).members()
-        for path in paths(strands.take(runs), closed=filled)
+        for look, runs in classes.take(polylines.rows).members()
+        for path in paths(polylines.take(runs), closed=filled)
     ]
     outlines, fills = [path for path, _ in pieces], [look.color for _, look in pieces]
 
     def add(which: list[Path], face: Any, border: Any, border_width: float, **style: Any) -> PathCollection:
-        style |= {"rasterized": len(strands.xy) > MOST_VECTOR_VERTICES, "joinstyle": "round", "snap": False}
+        style |= {"rasterized": len(polylines.xy) > MOST_VECTOR_VERTICES, "joinstyle": "round", "snap": False}
         collection = PathCollection(
             which, facecolors=face, edgecolors=border, linewidths=border_width, **style
         )
@@ -227,7 +229,7 @@ def shapes(frame: Frame, strands: Strands, classes: Classes, filled: bool, edge:
         return collection
 
     if not filled:
-        # A casing keeps the palest classes visible against the page.
+        # A darker line underneath keeps the palest classes visible against the page.
         add(outlines, "none", colors.RULE, 1.4 * width)
         add(outlines, "none", fills, width)
     elif count <= _MOST_BORDERS:

@@ -11,7 +11,7 @@ from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.centres import geoseries_of, map_centres, part_centres, projected_parts
 from eigenatlas.labels import row_labels
-from eigenatlas.plot.strands import Strands
+from eigenatlas.plot.polylines import Polylines
 from eigenatlas.summaries import Summarized
 from eigenatlas.validation import whole_number
 
@@ -32,10 +32,10 @@ class Outlines(Summarized):
     """
 
     index: pd.Index | None
-    rings: Strands
+    rings: Polylines
     holes: Mask
-    lines: Strands
-    points: Strands
+    lines: Polylines
+    points: Polylines
     centers: Floats
 
     @classmethod
@@ -63,8 +63,8 @@ class Outlines(Summarized):
             pixel = (bounds[2:] - bounds[:2]).max() / pixels
             polygons, lines = _simplified(polygons, pixel), shapely.simplify(lines, pixel / 2)
         rings, holes = _rings(polygons, rows[polygon])
-        strands = _strands(lines, rows[line]), _strands(parts[point], rows[point])
-        return cls(shapes.index, rings, holes, *strands, part_centres(parts, rows, len(shapes)))
+        polylines = _polylines(lines, rows[line]), _polylines(parts[point], rows[point])
+        return cls(shapes.index, rings, holes, *polylines, part_centres(parts, rows, len(shapes)))
 
     @classmethod
     def _of_coordinates(cls, geo: Any) -> "Outlines":
@@ -72,7 +72,7 @@ class Outlines(Summarized):
         placed = np.isfinite(xy[:, 0])
         rows = np.flatnonzero(placed)
         _require_shapes(len(rows), len(xy))
-        points = Strands.of(xy[rows], np.ones_like(rows), rows)
+        points = Polylines.of(xy[rows], np.ones_like(rows), rows)
         nothing = points.take(rows[:0])
         return cls(row_labels(geo), nothing, placed[:0], nothing, points, xy)
 
@@ -113,11 +113,11 @@ def _simplified(polygons: Any, pixel: float) -> Any:
     return shapely.coverage_simplify(polygons, pixel)
 
 
-def _strands(parts: Any, rows: Integers) -> Strands:
-    return Strands.of(shapely.get_coordinates(parts), shapely.get_num_coordinates(parts), rows)
+def _polylines(parts: Any, rows: Integers) -> Polylines:
+    return Polylines.of(shapely.get_coordinates(parts), shapely.get_num_coordinates(parts), rows)
 
 
-def _rings(polygons: Any, rows: Integers) -> tuple[Strands, Mask]:
+def _rings(polygons: Any, rows: Integers) -> tuple[Polylines, Mask]:
     """Rings that turn so that the non-zero rule, by which every backend fills, leaves the holes empty."""
     counts = shapely.get_num_interior_rings(polygons) + 1
     owners = np.repeat(np.arange(len(polygons)), counts)
@@ -125,7 +125,7 @@ def _rings(polygons: Any, rows: Integers) -> tuple[Strands, Mask]:
     sizes[counts[owners] > 1] = shapely.get_num_coordinates(shapely.get_rings(polygons[counts > 1]))
     owners, sizes = owners[sizes > 0], sizes[sizes > 0]
     holes = np.diff(owners, prepend=-1) == 0
-    rings = Strands.of(shapely.get_coordinates(polygons), sizes, rows[owners])
+    rings = Polylines.of(shapely.get_coordinates(polygons), sizes, rows[owners])
     if not len(owners):
         return rings, holes
     starts, ends = rings.offsets[:-1], rings.offsets[1:] - 1
@@ -135,4 +135,4 @@ def _rings(polygons: Any, rows: Integers) -> tuple[Strands, Mask]:
     wrong_way = np.repeat((np.add.reduceat(trapezoids, starts) > 0) != holes, sizes)
     vertices = np.arange(len(x))
     mirrored = np.where(wrong_way, np.repeat(starts + ends, sizes) - vertices, vertices)
-    return Strands(rings.xy.take(mirrored, axis=0), rings.offsets, rings.rows), holes
+    return Polylines(rings.xy.take(mirrored, axis=0), rings.offsets, rings.rows), holes

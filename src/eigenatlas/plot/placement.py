@@ -26,7 +26,7 @@ _CELL = 3.0
 WIDEST_NAME = 115.0
 
 
-class Names(Artist):
+class PointLabels(Artist):
     """Names for points of a finished frame. They are placed again whenever the Axes is resized or zoomed.
 
     Earlier names choose first, and one for which there is no room is hidden.
@@ -97,7 +97,7 @@ class Names(Artist):
         for text, box, anchor in zip(self._texts, boxes, anchors, strict=True):
             text.set_visible(bool(np.isfinite(box[0])))
             if text.get_visible():
-                # Text hangs from the end nearest its point, and so stays beside it in a narrower font.
+                # Text is anchored at the end nearest its point, so it stays beside the point in a narrower font.
                 side = 0 if box[0] >= anchor[0] - 1 else 2 if box[2] <= anchor[0] + 1 else 1
                 x = (box[0] + 1, (box[0] + box[2]) / 2, box[2] - 1)[side]
                 text.set_position(tuple(to_data((x, (box[1] + box[3]) / 2))))
@@ -146,7 +146,7 @@ def place(anchors: Floats, sizes: Floats, area: Floats, avoid: Floats, headings:
         away = (options[:, :2] + options[:, 2:]) / 2 + 3 * ends - 4 * anchor
         heading = headings[position] / (np.hypot(*headings[position]) or 1)
         costs -= 7 * (away @ heading) / np.hypot(*away.T)
-        # Beside a neighbour's point, a name would read as the neighbour's.
+        # A label close to another point would be taken for that point's label.
         near_others = _overlap(options, np.delete(spots, position, axis=0) + np.array([-5, -5, 5, 5]))
         costs += 10 * (near_others.any(axis=1) & (reach <= _NEAR))
         costs += 60 * _pierced(anchor[None], ends, taken).sum(axis=1)

@@ -68,7 +68,7 @@ def parallel_coordinates(pca: "PCA", X: Any, component: int | str = 0, ax: Axes 
     opacity = float(np.clip(5 / len(drawn) ** 0.5, 0.3, 0.7))
     for band in (1, 0, 2):
         rows = z[drawn[bands[drawn] == band]]
-        # Lines in one path do not darken where they cross, so neighbours go to different ones.
+        # Translucent lines in one path do not darken where they cross, so similar rows go to different paths.
         for layer in (rows[first::_LAYERS] for first in range(min(_LAYERS, len(rows)))):
             x = np.column_stack([layer, np.full(len(layer), np.nan)]).ravel()
             line(frame, x, np.tile([*y, np.nan], len(layer)), palette[band], 0.5, alpha=opacity, snap=False)

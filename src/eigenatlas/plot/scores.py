@@ -19,7 +19,7 @@ from eigenatlas.plot.components import component_title, plane_positions
 from eigenatlas.plot.frame import Frame, padded, widened
 from eigenatlas.plot.keys import Legend
 from eigenatlas.plot.marks import along, arrows, crosshair, dot_sample, dots, rings, with_gaps
-from eigenatlas.plot.placement import Names, name_widths
+from eigenatlas.plot.placement import PointLabels, name_widths
 from eigenatlas.plot.text import BODY, SMALL, number
 from eigenatlas.validation import fraction, one_of
 
@@ -106,7 +106,9 @@ def _name(frame: Frame, xy: Floats, tips: pd.DataFrame, size: float, rows: dict[
     inks = [colors.INK] * len(tips) + [ink] * len(rows)
     sizes = [size] * len(tips) + [SMALL - 0.5] * len(rows)
     avoid = np.vstack([xy[:: len(xy) // 10_000 + 1], along(tips.to_numpy())])
-    Names(frame, np.vstack([tips, xy[list(rows)]]), [*tips.index, *rows.values()], inks, avoid, size=sizes)
+    PointLabels(
+        frame, np.vstack([tips, xy[list(rows)]]), [*tips.index, *rows.values()], inks, avoid, size=sizes
+    )
 
 
 def _furthest(xy: Floats, labels: pd.Series) -> dict[int, str]:

@@ -13,13 +13,13 @@ from eigenatlas.arrays import Floats, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors
-from eigenatlas.plot.atlas import is_wide, map_frame, paint, without_shapes
-from eigenatlas.plot.classes import NO_VALUE, Classes, Look, column
+from eigenatlas.plot.basemap import is_wide, map_frame, paint, without_shapes
+from eigenatlas.plot.classes import NO_VALUE, Classes, ClassStyle, column
 from eigenatlas.plot.frame import Frame, padded, round_ticks
 from eigenatlas.plot.keys import ColorBar, Legend, stroke, swatch, with_count
 from eigenatlas.plot.marks import DASHED, crosshair, dot_sample, dots, image, line, paths
 from eigenatlas.plot.outlines import Outlines
-from eigenatlas.plot.placement import Names
+from eigenatlas.plot.placement import PointLabels
 from eigenatlas.plot.spatial_surface import Surface
 from eigenatlas.plot.text import number
 
@@ -68,7 +68,7 @@ def variance_moran(multispati: Any, ax: Axes | None = None) -> Axes:
     frame.finish("Each eigenvalue is a variance times a Moran's I.", Legend(entries), key_below=True)
     strongest = np.argsort(-np.abs(values), kind="stable")[:12]
     names = [multispati.component_names_[position] for position in strongest]
-    Names(frame, kept[strongest], names, [colors.INK] * len(names), every, heading=(1, 0.8))
+    PointLabels(frame, kept[strongest], names, [colors.INK] * len(names), every, heading=(1, 0.8))
     return frame.ax
 
 
@@ -169,7 +169,7 @@ def local_loading_map(
     loadings = _placed(local.loading(variable, component), local, outlines).to_numpy()
     frame = map_frame(outlines, ax)
     name, caption = _mark_unclear(frame, outlines, local, component)
-    # A scale about zero shows a small change in a loading as small.
+    # The scale is centred on zero, so that a small change in a loading is not exaggerated.
     reach = float(np.nanmax(np.abs(loadings), initial=0.1))
     return frame.finish(
         caption, _shade(frame, outlines, loadings, f"Loading of {variable} on {name}", limits=(-reach, reach))
@@ -204,9 +204,9 @@ def score_surface(spatialpca: Any, geo: Any, component: str | int = 0, ax: Axes 
     caption = (
         f"Smoothed with a bandwidth of {number(spatialpca.bandwidth_, 3)}{' m' * bool(spatialpca.radius_)}."
     )
-    for strands, closed in ((outlines.rings, True), (outlines.lines, False)):
-        if 0 < len(strands.rows) <= _MOST_SITES_SHOWN:
-            _overlay(frame, paths(strands, closed), linewidths=min(0.35, 4 / len(strands.rows) ** 0.5))
+    for polylines, closed in ((outlines.rings, True), (outlines.lines, False)):
+        if 0 < len(polylines.rows) <= _MOST_SITES_SHOWN:
+            _overlay(frame, paths(polylines, closed), linewidths=min(0.35, 4 / len(polylines.rows) ** 0.5))
     if 0 < len(outlines.points.rows) <= _MOST_SITES_SHOWN:
         dots(frame, outlines.points.xy, Classes.single(len(outlines.points.rows), colors.INK), scale=0.35)
         caption += " Dots are the sites."
@@ -256,7 +256,9 @@ def _shade(
     low, high = limits or (float(np.nanmin(values)), float(np.nanmax(values)))
     low -= low == high
     palette = colors.value_colors(low, high, _SHADES)
-    paint(frame, outlines, Classes.of(_shades(values, low, high), [Look("", color) for color in palette]))
+    paint(
+        frame, outlines, Classes.of(_shades(values, low, high), [ClassStyle("", color) for color in palette])
+    )
     return ColorBar(palette, _ticks(low, high, text), title, with_count(NO_VALUE, gaps) if gaps else "")
 
 
@@ -275,7 +277,7 @@ def _mark_unclear(frame: Frame, outlines: Outlines, local: Any, component: str |
         mark = "Dotted"
     else:
         x, y = _crosses(frame, outlines, unclear).T
-        # Where there is room, a cross reaches past its dot, and so shows on a dark one.
+        # Where there is room, a cross is larger than its dot, so that it is visible on a dark dot too.
         size = float(np.clip(55 / outlines.n**0.5, 3, 7.5))
         line(
             frame,

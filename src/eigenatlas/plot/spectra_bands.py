@@ -16,6 +16,7 @@ from eigenatlas.plot import colors
 from eigenatlas.plot.frame import Frame, Limits, padded, round_ticks
 from eigenatlas.plot.keys import ColorBar
 from eigenatlas.plot.marks import along, arrows, crosshair, paths
+from eigenatlas.plot.polylines import Polylines
 from eigenatlas.plot.spectra_frame import (
     bands_at,
     bands_of,
@@ -25,7 +26,6 @@ from eigenatlas.plot.spectra_frame import (
     name_points,
     spectral_frame,
 )
-from eigenatlas.plot.strands import Strands
 from eigenatlas.plot.text import printable
 from eigenatlas.validation import one_of
 
@@ -36,7 +36,7 @@ _STEPS = 48
 _MOST_HEADS = 1000
 _MOST_RAYS = 400
 _NAMED = 3
-# The palest end of either map would vanish as a thin line on white.
+# The palest end of either colour map would vanish as a thin line on white.
 _BY_LENGTH = (colors.SEQUENTIAL, _STEPS, 0.0, 0.93)
 _BY_POSITION = (colors.BY_POSITION, _STEPS, 0.0, 0.9)
 
@@ -116,7 +116,7 @@ def importance_spectrum(importance: "BandImportance", spectra: Any, ax: Axes | N
     halves = [(centres + side) / 2 for side in (points[:-2], points[2:])]
     before, after = (np.where(np.isnan(half).any(axis=1, keepdims=True), centres, half) for half in halves)
     pieces = np.stack([before, centres, after], axis=1)[np.isfinite(centres[:, 0])]
-    # Unusual colours go on top, where a single band still shows.
+    # Rare colours are drawn last, so that a single unusual band is not painted over.
     order = np.lexsort((steps, np.abs(steps - np.median(steps))))
     order = order[np.isfinite(mean[order])]
     _pieces(frame, pieces[order], steps[order], key.palette, linewidths=2.4, rasterized=len(axis) > 2000)
@@ -160,7 +160,7 @@ def _pieces(frame: Frame, lines: Floats, steps: Integers, palette: Any, **style:
     drawn, inks = [], []
     for start, run in zip(starts, np.split(lines, starts[1:]), strict=True):
         count, vertices = run.shape[:2]
-        parts = paths(Strands(run.reshape(-1, 2), vertices * np.arange(count + 1), np.arange(count)))
+        parts = paths(Polylines(run.reshape(-1, 2), vertices * np.arange(count + 1), np.arange(count)))
         drawn += parts
         inks += [palette[steps[start]]] * len(parts)
     style |= {"facecolors": "none", "capstyle": "round", "joinstyle": "round", "snap": False}

@@ -15,7 +15,7 @@ from eigenatlas.pca.rows import residuals
 from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors
-from eigenatlas.plot.classes import MARKERS, Classes, Look, column, row_name
+from eigenatlas.plot.classes import MARKERS, Classes, ClassStyle, column, row_name
 from eigenatlas.plot.components import component_title
 from eigenatlas.plot.frame import Frame, padded
 from eigenatlas.plot.keys import Legend, stroke, swatch
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 _MOST_LINES = 120
 _MOST_VERTICES = 120_000
 _COMPARED_ROWS = 500
-# Colours repeat after eight groups, where points change their marker and lines their dashes.
+# Colours repeat after eight groups. Points then change their marker, and lines their dashes.
 _DASHES = dict(zip(MARKERS, ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (8, 3))), strict=True))
 
 
@@ -188,7 +188,7 @@ def _rows(table: Table, places: Integers) -> Floats:
     return rows
 
 
-def _line_sample(look: Look) -> Any:
+def _line_sample(look: ClassStyle) -> Any:
     return stroke(look.color, linewidth=1.6, linestyle=_DASHES[look.marker])
 
 

@@ -14,7 +14,7 @@ from eigenatlas.pca.tables import Table, as_table
 from eigenatlas.plot import colors
 from eigenatlas.plot.frame import Frame, Limits, padded
 from eigenatlas.plot.marks import MOST_VECTOR_VERTICES, line, rings
-from eigenatlas.plot.placement import Names
+from eigenatlas.plot.placement import PointLabels
 from eigenatlas.plot.text import SMALL
 from eigenatlas.spectra.axis import Axis
 from eigenatlas.spectra.headings import WAVENUMBER
@@ -66,7 +66,9 @@ def name_points(frame: Frame, xy: Floats, names: list[str], avoid: Floats) -> No
     """Ring and name points of a finished frame."""
     if names:
         rings(frame, xy)
-        Names(frame, xy, names, [colors.INK] * len(names), avoid[np.isfinite(avoid).all(axis=1)], size=SMALL)
+        PointLabels(
+            frame, xy, names, [colors.INK] * len(names), avoid[np.isfinite(avoid).all(axis=1)], size=SMALL
+        )
 
 
 def name_bands(frame: Frame, axis: Axis, curve: Floats, bands: Integers, names: list[str]) -> None:

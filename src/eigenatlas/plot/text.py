@@ -139,7 +139,7 @@ class Ruler:
         for kept in range(int(len(name) * room / width), 1, -1):
             head, tail = name[: kept - kept // 2], name[-(kept // 2) :]
             if kept >= 24:
-                # With this much to read, whole words say more than the few letters that they cost.
+                # A long name is cut between words, which reads better and loses only a few more letters.
                 head, tail = re.sub("[ _][^ _]{0,6}$", "", head), re.sub("^[^ _]{0,6}[ _]", "", tail)
             cut = f"{head}…{tail}"
             if self.width(cut, size) <= room:

@@ -16,7 +16,7 @@ from eigenatlas.plot.bars import interval_note
 from eigenatlas.plot.frame import Frame, round_ticks
 from eigenatlas.plot.keys import Legend, stroke, with_count
 from eigenatlas.plot.marks import DASHED, along, intervals, line
-from eigenatlas.plot.placement import Names
+from eigenatlas.plot.placement import PointLabels
 from eigenatlas.plot.text import SMALL, number
 from eigenatlas.validation import fraction
 
@@ -47,7 +47,7 @@ def scree(
     table = pca.variance_table_
     stops = {} if rules is None else rules["components"].dropna().astype(int).to_dict()
     if pca.rotation is not None:
-        # Its intervals are those of the rotated components' variances, which are no eigenvalues.
+        # After a rotation, the bootstrap's intervals are for the components' variances, not for eigenvalues.
         bootstrap = None
     shown = _how_many(pca, max(stops.values(), default=0))
     x, y = np.arange(1.0, shown + 1), table["eigenvalue"].to_numpy()[:shown]
@@ -71,7 +71,9 @@ def scree(
     avoid += [along(np.array([stop + 0.5, top]), np.array([stop + 0.5, 0])) for stop in set(stops.values())]
     named = min(shown, 5 if shown <= 12 else 3 if shown <= 30 else 2)
     shares = [percent(share) for share in table["share"].iloc[:named]]
-    Names(frame, points[:named], shares, [colors.INK] * named, np.vstack(avoid), heading=(1, 0.8), size=SMALL)
+    PointLabels(
+        frame, points[:named], shares, [colors.INK] * named, np.vstack(avoid), heading=(1, 0.8), size=SMALL
+    )
     return frame.ax
 
 

@@ -22,7 +22,7 @@ from eigenatlas.spectra.rowwise import (
 )
 from eigenatlas.validation import one_of, whole_number
 
-# A spread this far below a spectrum's level is what rounding leaves of a constant.
+# A spectrum whose spread is below this share of its mean is constant, apart from rounding.
 _FLAT = 1e-13
 
 

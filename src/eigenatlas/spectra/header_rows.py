@@ -90,7 +90,7 @@ def _is_axis(row: Floats, label: str, header: Floats, below: Floats) -> bool:
     # Wavelengths and wavenumbers are each other's reciprocals.
     if np.allclose(row * header, 1e7, rtol=0.01) or np.allclose(row * header, 1e4, rtol=0.01):
         return True
-    # Curves that only rise or fall do occur, but then the other samples do much the same.
+    # A real spectrum may only rise or fall too, but then the other samples look much the same.
     others = below[np.isfinite(below).all(axis=1)]
     if not len(others) or np.abs(row).max() < 100 or not spacing.is_regular(row):
         return False

@@ -113,13 +113,13 @@ def _runs(members: list[tuple[int, str]], words: str, lenient: bool) -> Iterator
     places, texts = zip(*members, strict=True)
     positions, values = np.array(places), _numbers(texts, words)
     runs = ordered_runs(values)
-    # Up to two strays may stand on either side of a run.
+    # Up to two unrelated names may stand on either side of a run.
     if lenient and len(values) - max((run.stop - run.start for run in runs), default=0) > 4:
         order = np.argsort(values)
         if np.diff(values[order]).all() and is_regular(values[order]):
             positions, values, runs = positions[order], values[order], [slice(0, len(values))]
     for run in runs:
-        run = _without_strays(values, run) if lenient else run
+        run = _without_outlying_ends(values, run) if lenient else run
         yield Run(positions[run], values[run], words)
 
 
@@ -135,7 +135,7 @@ def _numbers(texts: Sequence[str], words: str) -> Floats:
     return np.array(joined.split(), dtype=np.float64)
 
 
-def _without_strays(values: Floats, run: slice) -> slice:
+def _without_outlying_ends(values: Floats, run: slice) -> slice:
     """A column named "0" before the band at 1100 continues the order, but is no band."""
     piece = values[run]
     if len(piece) < 10:

@@ -37,7 +37,7 @@ class BandImportance(Summarized):
     @cached_property
     def strongest(self) -> pd.DataFrame:
         """The `stretches` with the longest arrows, measured on the scale −log(1 − length²)."""
-        # Lengths crowd against 1, where 0.9999 leaves a hundredth of what 0.99 leaves unexplained.
+        # Most lengths are close to 1, so they are compared by the variance that they leave unexplained.
         unexplained = np.maximum(1 - self.table.iloc[:, -1] ** 2, 1e-12)
         found = stretches(-np.log(unexplained), self.axis, "highest")
         return found.assign(value=np.sqrt(-np.expm1(-found["value"].to_numpy(float))))

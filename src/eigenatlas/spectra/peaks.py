@@ -1,4 +1,4 @@
-"""Telling a curve along the axis as a few ranges."""
+"""The peaks of a curve along the axis, as a few ranges."""
 
 from typing import Any
 

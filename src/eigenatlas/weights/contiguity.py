@@ -10,6 +10,8 @@ from eigenatlas.arrays import Mask
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.adjacency import adjacent_shapes
 from eigenatlas.geometry.layer import Layer
+from eigenatlas.geometry.limits import KNN
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted
 from eigenatlas.weights.arguments import length, shape_notes
 from eigenatlas.weights.matrix import Weights
@@ -70,7 +72,9 @@ def _contiguity(geo: Any, tolerance: float | None, rule: str) -> Weights:
         if tolerance is not None:
             raise InputError(
                 "A tolerance bridges gaps between polygons or lines, but these are points. "
-                "Leave it out, or link points by distance with distance_band (--weights distance:LENGTH)."
+                "Leave it out, or link points by distance with distance_band (",
+                Setting("weights", "distance:LENGTH"),
+                ").",
             )
         links = adjacent_points(sites.take(present), rule == "rook")
     return Weights.adopt(_among_all_rows(links, present), layer.index, f"{rule} contiguity", notes)
@@ -90,7 +94,9 @@ def _outlined_rows(layer: Layer) -> Mask:
         raise InputError(
             f"Contiguity cannot mix kinds of shape: there are points in {layer.name_rows(points)} "
             f"beside {others}. "
-            "Pass geo.centroid, or use nearest neighbours with knn (--weights knn:8)."
+            "Pass geo.centroid, or use ",
+            KNN,
+            ".",
         )
     with np.errstate(invalid="ignore"):
         layer.refuse_coordinates(np.flatnonzero(outlined & ~np.isfinite(shapely.length(layer.values))))

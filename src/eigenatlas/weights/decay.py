@@ -9,6 +9,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.geometry.kernels import kernel_named
 from eigenatlas.geometry.links import row_of_each_link
 from eigenatlas.geometry.sites import Sites
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 from eigenatlas.validation import positive_number, whole_number
 from eigenatlas.weights.matrix import Weights
@@ -82,7 +83,7 @@ def kernel(
     w, sites = sites_of(w, geo)
     distances = _link_lengths(w, sites)
     widths: Floats | float
-    notes = []
+    notes: list[str] = []
     if adaptive:
         widths = np.repeat(_adaptive_widths(w, sites, distances, bandwidth), np.diff(w.sparse.indptr))
         phrase = f"adaptive {profile.name} kernel" + ("" if bandwidth is None else f" over {bandwidth} rows")
@@ -90,11 +91,14 @@ def kernel(
         if bandwidth is None:
             widths = _default_width(w, sites, distances, profile.compact)
             notes.append(
-                f"The bandwidth is {sites.length_phrase(widths)}, which reaches a neighbour of every row; "
-                "--bandwidth sets another."
+                Note(
+                    f"The bandwidth is {sites.length_phrase(widths)}, which reaches a neighbour of every row; ",
+                    Setting("bandwidth"),
+                    " sets another.",
+                )
             )
         else:
-            widths = positive_number("bandwidth", bandwidth)
+            widths = positive_number(Setting("bandwidth"), bandwidth)
         phrase = f"{profile.name} kernel of bandwidth {sites.length_phrase(widths)}"
     coincident = distances <= sites.rounding
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -153,6 +157,10 @@ def _revalued(w: Weights, values: Floats, phrase: str, notes: list[str]) -> Weig
         stranded = int((np.diff(matrix.indptr) == 0).sum()) - len(w.islands)
         effect = f", which leaves {counted(stranded, 'more row')} without neighbours" if stranded else ""
         notes.append(
-            f"The kernel is zero on {counted(dropped, 'link')}{effect}; a larger --bandwidth keeps more."
+            Note(
+                f"The kernel is zero on {counted(dropped, 'link')}{effect}; a larger ",
+                Setting("bandwidth"),
+                " keeps more.",
+            )
         )
     return Weights.adopt(matrix, w.labels, f"{w.description}, {phrase}", [*w.notes, *notes])

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from eigenatlas.geometry.links import both_ways
 from eigenatlas.geometry.sites import Sites
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted
 from eigenatlas.weights.arguments import length, shape_notes
 from eigenatlas.weights.matrix import Weights, as_weights
@@ -53,8 +54,12 @@ def distance_band(geo: Any, threshold: float | None = None) -> Weights:
     if threshold is None:
         threshold = sites.largest_nearest_distance()
         notes.append(
-            f"The distance band is {sites.length_phrase(threshold)}, the shortest that gives every row "
-            "a neighbour; --weights distance:LENGTH sets another."
+            Note(
+                f"The distance band is {sites.length_phrase(threshold)}, the shortest that gives every row "
+                "a neighbour; a threshold (",
+                Setting("weights", "distance:LENGTH"),
+                ") sets another.",
+            )
         )
     threshold = length("threshold", threshold)
     matrix = both_ways(*sites.pairs_within(threshold), sites.n).astype(np.float64)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 from eigenatlas.weights.contiguity import queen, rook
 from eigenatlas.weights.matrix import Weights
 from eigenatlas.weights.proximity import distance_band, knn
@@ -29,7 +30,9 @@ def from_spec(spec: str, geo: Any) -> Weights:
             the first two, as in ``"queen:0.5"``, is their tolerance.
         geo: A GeoDataFrame, a GeoSeries or an n × 2 array.
     """
-    refusal = InputError(f"The weights (--weights) must be {FORMS}, not {spec!r}.")
+    refusal = InputError(
+        "The weights (", Setting("weights", argument="spec"), f") must be {FORMS}, not {spec!r}."
+    )
     match = SPEC.fullmatch(spec)
     if match is None:
         raise refusal

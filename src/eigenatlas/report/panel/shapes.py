@@ -5,9 +5,9 @@ import shapely
 
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
-from eigenatlas.plot.atlas import without_shapes
+from eigenatlas.plot.basemap import without_shapes
 from eigenatlas.plot.outlines import Outlines
-from eigenatlas.plot.strands import Strands
+from eigenatlas.plot.polylines import Polylines
 from eigenatlas.report.panel.packing import Json
 from eigenatlas.report.panel.shown import Shown
 from eigenatlas.report.subject import Subject
@@ -29,19 +29,28 @@ def shapes_for(subject: Subject, shown: Shown) -> Json | None:
     def on_grid(xy: Floats) -> Floats:
         return (xy - (west, south)) / step
 
-    def runs(strands: Strands) -> Json:
-        xy = on_grid(strands.xy).round().astype(np.uint16)
-        return {"xy": xy, "offsets": strands.offsets.astype(np.int32), "rows": strands.rows.astype(np.int32)}
+    def runs(polylines: Polylines) -> Json:
+        xy = on_grid(polylines.xy).round().astype(np.uint16)
+        return {
+            "xy": xy,
+            "offsets": polylines.offsets.astype(np.int32),
+            "rows": polylines.rows.astype(np.int32),
+        }
 
     parts = {"rings": outlines.rings, "lines": outlines.lines, "points": outlines.points}
-    parts = {name: strands for name, strands in parts.items() if len(strands.rows)}
+    parts = {name: polylines for name, polylines in parts.items() if len(polylines.rows)}
     caption = without_shapes(outlines)
     if list(parts) == ["points"] and len(outlines.points.rows) == outlines.has_shape.sum():
         parts = {}
-    elif shown.is_sample or sum(len(strands.xy) for strands in parts.values()) > MOST_VERTICES:
+    elif shown.is_sample or sum(len(polylines.xy) for polylines in parts.values()) > MOST_VERTICES:
         parts, caption = {}, f"To keep the page light, each shape is a point at its centre. {caption}"
     x, y = on_grid(outlines.centers).astype(np.float32).T
-    return {"x": x, "y": y, "caption": caption, **{name: runs(strands) for name, strands in parts.items()}}
+    return {
+        "x": x,
+        "y": y,
+        "caption": caption,
+        **{name: runs(polylines) for name, polylines in parts.items()},
+    }
 
 
 def _outlines(subject: Subject, shown: Shown) -> Outlines | None:

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from eigenatlas.arrays import Floats
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors
-from eigenatlas.plot.classes import Classes, Look, column, row_name, row_names
+from eigenatlas.plot.classes import Classes, ClassStyle, column, row_name, row_names
 from eigenatlas.plot.frame import Frame, Side, padded, round_ticks
 from eigenatlas.plot.keys import Legend, stroke
 from eigenatlas.plot.marks import DASHED, dot_sample, dots, line, rings, with_gaps
-from eigenatlas.plot.placement import Names
+from eigenatlas.plot.placement import PointLabels
 from eigenatlas.plot.text import SMALL, number
 
 _MOST_NAMED = 8
@@ -36,7 +36,9 @@ def t2_q(diagnostics: Any, labels: Any = None, groups: Any = None, ax: Axes | No
     t2, q = (table[name].to_numpy(float, na_value=np.nan) for name in ("t2", "q"))
     complete, odd = np.isfinite(t2), table["odd"].to_numpy(bool, na_value=False)
     names = row_names(labels, table)
-    classes = Classes.of(odd, [Look("Within the limits", colors.POINT), Look("Odd", colors.ACCENT, "D")])
+    classes = Classes.of(
+        odd, [ClassStyle("Within the limits", colors.POINT), ClassStyle("Odd", colors.ACCENT, "D")]
+    )
     if groups is not None:
         classes = Classes.groups(column(groups, table.index, len(table), ("the groups", "the rows")))
     notes = [with_gaps(complete)]
@@ -67,7 +69,7 @@ def t2_q(diagnostics: Any, labels: Any = None, groups: Any = None, ax: Axes | No
     if sum(map(len, texts)) > 25 * len(texts):
         named, texts = named[:5], texts[:5]
     rings(frame, xy[named])
-    Names(frame, xy[named], texts, [colors.INK] * len(named), xy[complete], size=SMALL)
+    PointLabels(frame, xy[named], texts, [colors.INK] * len(named), xy[complete], size=SMALL)
     return frame.ax
 
 

@@ -5,7 +5,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from eigenatlas.phrases import counted
-from eigenatlas.plot.classes import Classes, Look
+from eigenatlas.plot.classes import Classes, ClassStyle
 from eigenatlas.plot.frame import Frame, widened
 from eigenatlas.plot.keys import Legend, stroke, swatch
 from eigenatlas.plot.marks import dot_sample, dots, shapes
@@ -32,7 +32,7 @@ def paint(frame: Frame, outlines: Outlines, classes: Classes) -> None:
 def shown_in_legend(classes: Classes, outlines: Outlines, ax: Axes | None, caption: str = "") -> Axes:
     """A whole map of classes, with a legend that counts the rows in each."""
 
-    def sample(look: Look) -> Artist:
+    def sample(look: ClassStyle) -> Artist:
         if len(outlines.rings.rows):
             return swatch(look.color, look.hatch)
         return stroke(look.color, linewidth=2.5) if len(outlines.lines.rows) else dot_sample(look)
