@@ -16,10 +16,20 @@ def biplot_arrows(pca: "PCA", scores: Any, components: Sequence[int | str] = (0,
     An arrow is the variable's correlations with the components. All are stretched by one factor, so
     that angles and relative lengths hold and the longest reaches the edge of the cloud of rows.
 
+    >>> import eigenatlas as ea
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> biplot_arrows(pca, pca.project(X)).shape
+    (4, 2)
+
     Args:
         pca: A fitted PCA.
         scores: The rows' scores, as ``pca.project`` gives them.
         components: Two components, by name or by position from 0.
+
+    Returns:
+        A row for each variable, and a column for each of the two components.
     """
     positions = [pca.component_position(component) for component in components]
     correlations = pca.correlations_.iloc[:, positions].fillna(0.0)

@@ -24,11 +24,21 @@ MOST_BARS = 25
 def loadings(pca: "PCA", component: int | str = 0, bootstrap: Any = None, ax: Axes | None = None) -> Axes:
     """Draw the weight of each variable in a component, in order. Of many, the 25 largest are shown.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.loadings(pca, "PC1")
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A fitted PCA.
         component: The component, by name or by position from 0.
         bootstrap: The result of ``bootstrap``, for an interval on each bar.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     position = pca.component_position(component)
     values = pca.loadings_.iloc[:, position]
@@ -49,10 +59,20 @@ def loadings(pca: "PCA", component: int | str = 0, bootstrap: Any = None, ax: Ax
 def contributions(pca: "PCA", component: int | str = 0, ax: Axes | None = None) -> Axes:
     """Draw each variable's share of a component, 100 × its squared loading, against an equal share.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.contributions(pca, "PC2")
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A fitted PCA.
         component: The component, by name or by position from 0.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     position = pca.component_position(component)
     values = pca.contributions_.iloc[:, position]

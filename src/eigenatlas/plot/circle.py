@@ -38,11 +38,21 @@ def correlation_circle(
     An arrow that reaches the circle is wholly explained by the two. Long arrows that point the same way
     are variables that go together. A fit with one component gets bars instead.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.correlation_circle(pca)
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A fitted PCA.
         components: Two components, by name or by position from 0.
         supplementary: Variables that took no part in the fit, from ``supplementary_variables``.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     positions = plane_positions(pca, components)
     active = pca.correlations_.iloc[:, positions].fillna(0.0)

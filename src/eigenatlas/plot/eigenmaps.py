@@ -50,6 +50,11 @@ def map_grid(
 
     A ring marks the peak of a map that covers too few sites to see.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> ax = ea.plot.map_grid(ea.MoranEigenvectors(4).fit(ea.weights.rook(xy)), xy)
+    >>> plt.close(ax.figure)
+
     Args:
         maps: Fitted eigenvector maps or `PCoA`, or a table of up to 60 columns.
         geo: The rows' shapes.
@@ -58,6 +63,9 @@ def map_grid(
         columns: How many maps stand in a row.
         shared: Whether all maps have one scale, as columns in the same units can.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     outlines = Outlines.of(geo)
     panels = _panels(maps_in(maps), attribute, notes, outlines)
@@ -207,11 +215,19 @@ def ordination(
 ) -> Axes:
     """Plot the rows on two principal coordinates, on equal axes so that distances are true.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> ax = ea.plot.ordination(ea.PCoA(2, metric="euclidean").fit(xy))
+    >>> plt.close(ax.figure)
+
     Args:
         pcoa: A fitted `PCoA`.
         components: The positions of the two coordinates, from 0.
         groups: A category for each row, to colour it by.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     if not hasattr(pcoa, "embedding_"):
         raise InputError(f"An ordination needs a fitted PCoA, which this {type(pcoa).__name__} is not.")

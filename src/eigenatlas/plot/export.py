@@ -30,9 +30,15 @@ _ONE_AT_A_TIME = threading.RLock()
 def render(draw: Callable[[Axes], object], fmt: str = "svg") -> bytes:
     """Draw a figure off screen, and return the contents of its file.
 
+    >>> render(lambda ax: ax.plot([1, 4, 9]), "pdf")[:4]
+    b'%PDF'
+
     Args:
         draw: Takes an Axes and draws on it, as ``lambda ax: ea.plot.scree(pca, ax=ax)`` does.
         fmt: ``"svg"`` (with text that stays text), ``"png"`` (300 dpi) or ``"pdf"`` (with its font).
+
+    Returns:
+        The bytes of the file.
     """
     one_of("The format of a figure", fmt, FORMATS)
     file = io.BytesIO()

@@ -28,9 +28,18 @@ def correlation_heatmap(correlations: Any, ax: Axes | None = None) -> Axes:
     Up to 12 variables, the cells carry their numbers. From 31 to 130, the rows are numbered and the columns
     refer to those numbers. Past that only some are named, and past 300 only some are shown, evenly spaced.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> ax = ea.plot.correlation_heatmap(X)
+    >>> plt.close(ax.figure)
+
     Args:
         correlations: A correlation matrix, or a table whose numeric columns are to be correlated.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     matrix, names, total = _matrix(correlations)
     count = len(names)

@@ -26,10 +26,19 @@ _SHADES = 63
 def box_map(values: Any, geo: Any, ax: Axes | None = None) -> Axes:
     """Map a variable in six classes: its four quarters, and the outliers at either end.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> north = [y for _, y in xy]
+    >>> ax = ea.plot.box_map(north, xy)
+    >>> plt.close(ax.figure)
+
     Args:
         values: One column of numbers, or the result of ``box_classes``.
         geo: The rows' shapes.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     from eigenatlas.autocorrelation.boxes import BoxClasses, box_classes
 
@@ -51,10 +60,20 @@ def _cuts(boxes: "BoxClasses") -> str:
 def cluster_map(result: Any, geo: Any, ax: Axes | None = None) -> Axes:
     """Map the clusters that a local statistic found, in GeoDa's colours.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> north = [y for _, y in xy]
+    >>> lisa = ea.local_moran(north, ea.weights.rook(xy))
+    >>> ax = ea.plot.cluster_map(lisa, xy)
+    >>> plt.close(ax.figure)
+
     Args:
         result: The result of ``local_moran``, ``local_geary`` or ``neighbor_match``.
         geo: The rows' shapes.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     outlines, caption = Outlines.of(geo), threshold(result)
     clusters = _matched(result.table["cluster"], outlines, result.labelled)
@@ -65,10 +84,20 @@ def cluster_map(result: Any, geo: Any, ax: Axes | None = None) -> Axes:
 def significance_map(result: Any, geo: Any, ax: Axes | None = None) -> Axes:
     """Map how small the p-values of a local statistic are, where they are significant.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> north = [y for _, y in xy]
+    >>> lisa = ea.local_moran(north, ea.weights.rook(xy))
+    >>> ax = ea.plot.significance_map(lisa, xy)
+    >>> plt.close(ax.figure)
+
     Args:
         result: The result of ``local_moran``, ``local_geary`` or ``neighbor_match``.
         geo: The rows' shapes.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     outlines, caption = Outlines.of(geo), threshold(result)
     bands = _matched(result.significance, outlines, result.labelled)
@@ -92,10 +121,18 @@ def threshold(result: Any) -> str:
 def category_map(categories: Any, geo: Any, ax: Axes | None = None) -> Axes:
     """Map a column of categories. Past eight, hatching or markers join the colours.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> ax = ea.plot.category_map(["east" if x > 2 else "west" for x, _ in xy], xy)
+    >>> plt.close(ax.figure)
+
     Args:
         categories: A category for each row. Past 40 categories, the smallest are pooled.
         geo: The rows' shapes.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     outlines = Outlines.of(geo)
     return shown_in_legend(Classes.groups(_matched(categories, outlines)), outlines, ax)
@@ -106,12 +143,21 @@ def value_map(
 ) -> Axes:
     """Map a variable on a continuous scale: blue to red about 0 if it takes both signs, as scores do.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> north = [y for _, y in xy]
+    >>> ax = ea.plot.value_map(north, xy, limits=(0, 10))
+    >>> plt.close(ax.figure)
+
     Args:
         values: One column of numbers.
         geo: The rows' shapes.
         limits: The values at the two ends of the scale, to share one among maps. By default the scale
             spans the values, but stops short of a few far outliers, which would wash out the rest.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     outlines = Outlines.of(geo)
     matched = _matched(values, outlines)
@@ -138,10 +184,18 @@ def value_map(
 def links_map(w: Any, geo: Any, ax: Axes | None = None) -> Axes:
     """Map which rows are neighbours, with a line for each pair and a mark on each island.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> ax = ea.plot.links_map(ea.weights.rook(xy), xy)
+    >>> plt.close(ax.figure)
+
     Args:
         w: The weights.
         geo: The rows' shapes.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     from eigenatlas.weights import as_weights
 

@@ -20,9 +20,19 @@ def moran_scatter(lisa: Any, ax: Axes | None = None) -> Axes:
 
     With row-standardised weights, the slope of the line is the global Moran's I.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> north = [y for _, y in xy]
+    >>> lisa = ea.local_moran(north, ea.weights.rook(xy))
+    >>> ax = ea.plot.moran_scatter(lisa)
+    >>> plt.close(ax.figure)
+
     Args:
         lisa: The result of ``local_moran``.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     if not hasattr(lisa, "slope"):
         raise InputError(f"moran_scatter needs the result of local_moran, not a {type(lisa).__name__}.")

@@ -26,11 +26,21 @@ def t2_q(diagnostics: Any, labels: Any = None, groups: Any = None, ax: Axes | No
     Rows past either limit are odd, and the oddest are named. An axis with far outliers gets a
     square-root scale. When the components leave no residual, T² is plotted row by row.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.t2_q(ea.pca.row_diagnostics(pca, X))
+    >>> plt.close(ax.figure)
+
     Args:
         diagnostics: The result of ``row_diagnostics``.
         labels: A name for each row. By default, the table's index.
         groups: A group for each row, to colour it by.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     table = diagnostics.table
     t2, q = (table[name].to_numpy(float, na_value=np.nan) for name in ("t2", "q"))

@@ -22,6 +22,10 @@ _Type = shapely.GeometryType
 class Outlines(Summarized):
     """The shapes of a table's rows as flat arrays of planar coordinates. Every map takes one as ``geo``.
 
+    >>> from geopandas import GeoSeries
+    >>> Outlines.of(GeoSeries([shapely.box(0, 0, 2, 4), None])).has_shape.tolist()
+    [True, False]
+
     Attributes:
         index: The row labels, or None if rows go by position.
         rings: The closed rings of the polygons. Outer ones run anticlockwise, holes clockwise.
@@ -42,9 +46,15 @@ class Outlines(Summarized):
     def of(cls, geo: Any, pixels: int = 550) -> "Outlines":
         """Project shapes that are in degrees, and simplify them without opening gaps between neighbours.
 
+        >>> Outlines.of([[0, 0], [3, 4]]).bounds
+        (0.0, 0.0, 3.0, 4.0)
+
         Args:
             geo: A GeoDataFrame, a GeoSeries or an n × 2 array. Outlines are returned as they are.
             pixels: How many pixels the longer side of the map has. Finer detail is dropped.
+
+        Returns:
+            Outlines to pass as ``geo`` to any number of maps.
         """
         if isinstance(geo, Outlines):
             return geo

@@ -31,11 +31,21 @@ def parallel_coordinates(pca: "PCA", X: Any, component: int | str = 0, ax: Axes 
     Rows with the lowest and the highest scores are coloured, so that a variable which goes with the
     component keeps the colours in order, and one which goes against it swaps them.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.parallel_coordinates(pca, X)
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A fitted PCA.
         X: The table whose rows to draw. Of more than 300, a sample spread evenly over the scores.
         component: The component, by name or by position from 0.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     position = pca.component_position(component)
     correlations = pca.correlations_.iloc[:, position].fillna(0.0)

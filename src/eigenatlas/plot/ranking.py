@@ -19,10 +19,20 @@ _RANKS_AT_EACH_END = 15
 def ranks(index: Any, labels: Any = None, ax: Axes | None = None) -> Axes:
     """Draw the rows' ranks on an index, each with its bootstrap interval. Of many, 15 at either end.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.ranks(ea.pca.ranked_index(pca, X))
+    >>> plt.close(ax.figure)
+
     Args:
         index: The result of ``ranked_index``.
         labels: A name for each row. By default, the table's index.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     table = index.table
     names = row_names(labels, table)

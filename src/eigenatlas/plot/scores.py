@@ -47,6 +47,13 @@ def biplot(
     The arrows are those of the correlation circle, enlarged. Of many variables, only the longest in each
     direction are drawn. A fit with one component gets a strip of its scores for each group.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.biplot(pca, X, groups=load_iris().target)
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A fitted PCA.
         X: The table whose rows to plot.
@@ -59,6 +66,9 @@ def biplot(
         sample_weight: How much each row counts in its group's ellipse.
         arrows: Whether to draw the variables. Without them, this is a plot of the scores.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     one_of("ellipses", ellipses, [*_ELLIPSE_NOTES, None])
     fraction("level", level)

@@ -33,9 +33,19 @@ _CROSS_PITCH = 7.0
 def variance_moran(multispati: Any, ax: Axes | None = None) -> Axes:
     """Plot each MULTISPATI axis's Moran's I against its variance. Their product is its eigenvalue.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> import numpy as np
+    >>> xy = np.random.default_rng(0).random((40, 2))
+    >>> X = np.sin(xy @ [[3, 1, 4], [1, 5, 2]])
+    >>> ax = ea.plot.variance_moran(ea.Multispati(2).fit(X, weights=ea.weights.knn(xy, 4)))
+    >>> plt.close(ax.figure)
+
     Args:
         multispati: A fitted ``Multispati``. The axes that it keeps are filled in and named.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     _require(multispati, "lagged_scores", "variance_moran needs a fitted Multispati")
     kept = np.column_stack([multispati.variance_table_["variance"], multispati.moran_])
@@ -75,9 +85,19 @@ def variance_moran(multispati: Any, ax: Axes | None = None) -> Axes:
 def bandwidth_curve(fit: Any, ax: Axes | None = None) -> Axes:
     """Plot the cross-validation error of each bandwidth that was tried, and mark the chosen one.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> import numpy as np
+    >>> xy = np.random.default_rng(0).random((40, 2))
+    >>> X = np.sin(xy @ [[3, 1, 4], [1, 5, 2]])
+    >>> ax = ea.plot.bandwidth_curve(ea.GWPCA(2).fit(X, geometry=xy))
+    >>> plt.close(ax.figure)
+
     Args:
         fit: A ``GWPCA`` or ``SpatialPCA`` that was fitted with ``bandwidth=None``.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     _require(fit, "cross_validation_", "bandwidth_curve needs a fitted GWPCA or SpatialPCA")
     curve = fit.cross_validation_
@@ -119,10 +139,21 @@ def _powers(limits: tuple[float, float], frame: Frame) -> dict[float, str]:
 def local_variance_map(gwpca: Any, geo: Any, ax: Axes | None = None) -> Axes:
     """Map the share of the local variance that a GWPCA's components carry together.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> import numpy as np
+    >>> xy = np.random.default_rng(0).random((40, 2))
+    >>> X = np.sin(xy @ [[3, 1, 4], [1, 5, 2]])
+    >>> gwpca = ea.GWPCA(2, bandwidth=20).fit(X, geometry=xy)
+    >>> ax = ea.plot.local_variance_map(gwpca, xy)
+    >>> plt.close(ax.figure)
+
     Args:
         gwpca: A fitted ``GWPCA``, or the result of its ``at``.
         geo: The shapes of those rows or places.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     local, outlines = _local(gwpca), Outlines.of(geo)
     percents = 100 * _placed(local.explained, local, outlines).to_numpy().round(9)
@@ -136,11 +167,22 @@ def local_variance_map(gwpca: Any, geo: Any, ax: Axes | None = None) -> Axes:
 def leading_variable_map(gwpca: Any, geo: Any, component: str | int = 0, ax: Axes | None = None) -> Axes:
     """Map which variable has the largest loading on a local component. Sites where it is unclear are marked.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> import numpy as np
+    >>> xy = np.random.default_rng(0).random((40, 2))
+    >>> X = np.sin(xy @ [[3, 1, 4], [1, 5, 2]])
+    >>> gwpca = ea.GWPCA(2, bandwidth=20).fit(X, geometry=xy)
+    >>> ax = ea.plot.leading_variable_map(gwpca, xy)
+    >>> plt.close(ax.figure)
+
     Args:
         gwpca: A fitted ``GWPCA``, or the result of its ``at``.
         geo: The shapes of those rows or places.
         component: A component's name, or its position from 0.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     local, outlines = _local(gwpca), Outlines.of(geo)
     classes = Classes.groups(_placed(local.leading(component), local, outlines))
@@ -158,12 +200,23 @@ def local_loading_map(
 ) -> Axes:
     """Map one variable's loading on a local component. Sites where that component is unclear are marked.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> import numpy as np
+    >>> xy = np.random.default_rng(0).random((40, 2))
+    >>> X = np.sin(xy @ [[3, 1, 4], [1, 5, 2]])
+    >>> gwpca = ea.GWPCA(2, bandwidth=20).fit(X, geometry=xy)
+    >>> ax = ea.plot.local_loading_map(gwpca, xy, variable=0)
+    >>> plt.close(ax.figure)
+
     Args:
         gwpca: A fitted ``GWPCA``, or the result of its ``at``.
         geo: The shapes of those rows or places.
         variable: The variable's name.
         component: A component's name, or its position from 0.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     local, outlines = _local(gwpca), Outlines.of(geo)
     loadings = _placed(local.loading(variable, component), local, outlines).to_numpy()
@@ -181,11 +234,21 @@ def score_surface(spatialpca: Any, geo: Any, component: str | int = 0, ax: Axes 
 
     The colours part at the scores' mean.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> import numpy as np
+    >>> xy = np.random.default_rng(0).random((40, 2))
+    >>> X = np.sin(xy @ [[3, 1, 4], [1, 5, 2]])
+    >>> ax = ea.plot.score_surface(ea.SpatialPCA(1, bandwidth=0.3).fit(X, geometry=xy), xy)
+    >>> plt.close(ax.figure)
+
     Args:
         spatialpca: A fitted ``SpatialPCA``.
         geo: The fit's shapes, or any others that outline the area to draw, in any CRS.
         component: A component's name, or its position from 0.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     _require(spatialpca, "rank_", "score_surface needs a fitted SpatialPCA")
     position = spatialpca.component_position(component)

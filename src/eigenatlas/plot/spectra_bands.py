@@ -47,10 +47,19 @@ def band_circle(importance: "BandImportance", color: str = "length", ax: Axes | 
     Shorter arrows lie on top, and of more than 1,000 the tips are drawn as dots.
     The peaks of the strongest and the weakest stretches are named.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> table = ea.spectra.simulate_mixtures(samples=20, bands=60).table
+    >>> pca = ea.PCA(2, scale=False).fit(ea.spectra.Bands().fit_transform(table))
+    >>> ax = ea.plot.band_circle(ea.spectra.band_importance(pca))
+    >>> plt.close(ax.figure)
+
     Args:
         importance: The result of `eigenatlas.spectra.band_importance`.
         color: ``"length"`` for the scale of `importance_spectrum`, or ``"wavelength"`` for the axis.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     one_of("color", color, ("length", "wavelength"))
     if len(importance.shares) < 2:
@@ -99,10 +108,19 @@ def importance_spectrum(importance: "BandImportance", spectra: Any, ax: Axes | N
 
     The peaks of the strongest and the weakest stretches are named, with their arrows' lengths.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> table = ea.spectra.simulate_mixtures(samples=20, bands=60).table
+    >>> pca = ea.PCA(2, scale=False).fit(ea.spectra.Bands().fit_transform(table))
+    >>> ax = ea.plot.importance_spectrum(ea.spectra.band_importance(pca), table)
+    >>> plt.close(ax.figure)
+
     Args:
         importance: The result of `eigenatlas.spectra.band_importance`.
         spectra: A table of spectra to average, raw or preprocessed, or a single spectrum.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     axis = importance.axis
     table = bands_of(spectra, axis)

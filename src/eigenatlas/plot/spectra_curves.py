@@ -51,12 +51,20 @@ def spectra(
 
     Of more than 120 spectra, a sample from all the groups is drawn. The means use every row.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> table = ea.spectra.simulate_mixtures(samples=20, bands=60).table
+    >>> ax = ea.plot.spectra(table, groups=table["recipe"], center=True)
+    >>> plt.close(ax.figure)
+
     Args:
         X: A table with one spectrum per row. Columns that are no bands are ignored.
         axis: An `Axis`, or positions as `find_axis` takes them. By default, the header gives it.
         groups: A group for each row, to colour it by.
         center: Whether to subtract the mean spectrum, which shows small differences between groups.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     bands = axis if isinstance(axis, Axis) else _own_axis(X, axis)
     table = bands_of(X, bands)
@@ -96,12 +104,21 @@ def spectral_loadings(
 ) -> Axes:
     """Draw a component's loadings along the axis, and name their largest peaks.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> table = ea.spectra.simulate_mixtures(samples=20, bands=60).table
+    >>> pca = ea.PCA(2, scale=False).fit(ea.spectra.Bands().fit_transform(table))
+    >>> ax = ea.plot.spectral_loadings(pca, component="PC2")
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A PCA fitted on spectra.
         axis: An `Axis`, or positions as `find_axis` takes them. By default, the bands' names give it.
         component: The component, by name or by position from 0.
         bootstrap: The result of ``bootstrap``, for a band of intervals around the curve.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     position = pca.component_position(component)
     bands, loadings = axis_of(pca.variables_, axis), pca.components_[position]
@@ -127,6 +144,12 @@ def residual_spectrum(
 
     Peaks that stand clear of the shaded band are what makes the sample's Q large.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> table = ea.spectra.simulate_mixtures(samples=20, bands=60).table
+    >>> pca = ea.PCA(2, scale=False).fit(ea.spectra.Bands().fit_transform(table))
+    >>> ax = ea.plot.residual_spectrum(pca, table, row=3)
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A PCA fitted on spectra.
         X: The spectra as the PCA takes them, after any preprocessing.
@@ -134,6 +157,9 @@ def residual_spectrum(
         axis: An `Axis`, or positions as `find_axis` takes them. By default, the bands' names give it.
         label: What to call the sample. By default, ``row``.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     table, bands = pca.table_of(X), axis_of(pca.variables_, axis)
     place = _place_of(row, table)

@@ -38,11 +38,21 @@ def scree(
 ) -> Axes:
     """Plot the eigenvalues in order, the first few with their share of the variance.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.scree(pca)
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A fitted PCA. The components that it keeps are filled in.
         rules: The result of ``component_rules``, for a line where each rule would stop.
         bootstrap: The result of ``bootstrap``, for an interval on each kept eigenvalue of an unrotated fit.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     table = pca.variance_table_
     stops = {} if rules is None else rules["components"].dropna().astype(int).to_dict()
@@ -80,10 +90,20 @@ def scree(
 def cumulative_variance(pca: "PCA", threshold: float | None = None, ax: Axes | None = None) -> Axes:
     """Plot the share of the variance that the first components hold together, and where it is enough.
 
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> from sklearn.datasets import load_iris
+    >>> X = load_iris(as_frame=True).data
+    >>> pca = ea.PCA(2).fit(X)
+    >>> ax = ea.plot.cumulative_variance(pca, threshold=0.9)
+    >>> plt.close(ax.figure)
+
     Args:
         pca: A fitted PCA. The components that it keeps are filled in.
         threshold: The share to mark. By default the one that the fit was asked for, or else 0.95.
         ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
     """
     if threshold is None:
         asked = pca.n_components

@@ -39,7 +39,17 @@ class Arrangement:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self | None:
-        """The arrangement that `mark` left on a DataFrame, or None."""
+        """The arrangement that `mark` left on a DataFrame.
+
+        >>> Arrangement.of(pd.DataFrame()) is None
+        True
+
+        Args:
+            frame: Any DataFrame.
+
+        Returns:
+            The arrangement, or None if the DataFrame carries none.
+        """
         state = frame.attrs.get(_ATTRS_KEY)
         if not isinstance(state, dict) or "turned" not in state:
             return None
@@ -47,7 +57,17 @@ class Arrangement:
         return cls(state["turned"], headers, state.get("row", 1))
 
     def mark(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """A shallow copy of the DataFrame that carries this arrangement, in a form that JSON can hold."""
+        """Let a DataFrame carry this arrangement, in a form that JSON can hold.
+
+        >>> Arrangement.of(Arrangement().mark(pd.DataFrame())).rearranged
+        False
+
+        Args:
+            frame: The table that was arranged in this way.
+
+        Returns:
+            A shallow copy of the DataFrame.
+        """
         headers = [_SEPARATOR.join(header) for header in self.headers]
         marked = frame.copy(deep=False)
         marked.attrs[_ATTRS_KEY] = {"turned": self.transposed, "headers": headers, "row": self.axis_row}

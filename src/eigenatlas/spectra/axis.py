@@ -22,6 +22,11 @@ _QUANTITIES = {"nm": "Wavelength", "µm": "Wavelength", WAVENUMBER: "Wavenumber"
 class Axis(Summarized):
     """Which columns of a table are bands, and where each lies. `find_axis` makes one.
 
+    >>> from eigenatlas.spectra import find_axis
+    >>> axis = find_axis([f"{nm} nm" for nm in range(400, 440, 2)])
+    >>> axis.title, axis.description
+    ('Wavelength (nm)', '20 bands from 400 to 438 nm')
+
     Attributes:
         columns: The bands' names in the table.
         values: The wavelength, wavenumber or other position of each.
@@ -65,11 +70,34 @@ class Axis(Summarized):
         return f"{counted(len(self), 'band')} {span}".strip()
 
     def number(self, value: float) -> str:
-        """A position with as many decimals as it takes to tell neighbouring bands apart."""
+        """A position with as many decimals as it takes to tell neighbouring bands apart.
+
+        >>> axis = Axis(pd.Index(["a", "b", "c"]), np.array([400.0, 402, 404]), "nm")
+        >>> axis.number(401.96)
+        '402'
+
+        Args:
+            value: A position on the axis.
+
+        Returns:
+            The number as text, without the unit.
+        """
         return np.format_float_positional(value, precision=self._decimals, trim="-")
 
     def label(self, start: float, end: float | None = None) -> str:
-        """A band or a range of them in words: "1464 nm", "1440–1490 nm" or "bands 3–9"."""
+        """A band or a range of them in words: "1464 nm", "1440–1490 nm" or "bands 3–9".
+
+        >>> axis = Axis(pd.Index(["a", "b", "c"]), np.array([400.0, 402, 404]), "nm")
+        >>> axis.label(400, 404)
+        '400–404 nm'
+
+        Args:
+            start: The band's position, or one end of the range.
+            end: The other end of the range.
+
+        Returns:
+            The text, with the unit if the axis has one.
+        """
         ends = list(dict.fromkeys(map(self.number, sorted([start, start if end is None else end]))))
         text = (" to " if ends[0].startswith("-") else "–").join(ends)
         if self.counts_bands:
@@ -77,7 +105,18 @@ class Axis(Summarized):
         return f"{text} {self.unit}".strip()
 
     def keep(self, wanted: Mask) -> "Axis":
-        """The bands where ``wanted`` holds. The result remembers where it was cut."""
+        """The bands where ``wanted`` holds. The result remembers where it was cut.
+
+        >>> axis = Axis(pd.Index(["a", "b", "c"]), np.array([400.0, 402, 404]), "nm")
+        >>> axis.keep(axis.values > 400).description
+        '2 bands from 402 to 404 nm'
+
+        Args:
+            wanted: True or False for each band.
+
+        Returns:
+            A new axis.
+        """
         places = np.flatnonzero(wanted)
         if not len(places):
             raise InputError(f"None of the {self.description} is left.")
@@ -90,10 +129,17 @@ class Axis(Summarized):
     def overridden(self, axis: Any = None, unit: str | None = None) -> "Axis":
         """The same bands at other positions, in another unit, or both.
 
+        >>> axis = Axis(pd.Index(["a", "b", "c"]), np.array([400.0, 402, 404]), "nm")
+        >>> axis.overridden("900:1000", "cm-1").description
+        '3 bands from 900 to 1000 cm⁻¹'
+
         Args:
             axis: The first and the last position of evenly spaced bands, as ``"1100:2300"`` or a pair,
                 or else one position for each band.
             unit: The unit's name. It names the positions, and does not convert them.
+
+        Returns:
+            A new axis, or this one if nothing is given.
         """
         result = self
         if axis is not None:

@@ -35,6 +35,11 @@ class Bands(TransformerMixin, BaseEstimator):
     Where the header does not give the positions or the unit, the bands come out under names that do, such
     as ``"1464 nm"``. A band that is empty in every row of the fitted table is left out.
 
+    >>> table = pd.DataFrame({"id": ["a"], "400 nm": 0.1, "402 nm": 0.3, "404 nm": 0.2})
+    >>> Bands(range="402:").fit_transform(table)
+       402 nm  404 nm
+    0     0.3     0.2
+
     Args:
         axis: Positions in place of the header's, as `find_axis` takes them.
         unit: The unit of the positions.
@@ -46,6 +51,7 @@ class Bands(TransformerMixin, BaseEstimator):
         header_values_: Their positions according to that header.
         header_unit_: The unit that it states, or "".
         kept_: Which of them are kept.
+        notes_: What was taken for the axis, and which bands were left out.
     """
 
     stored_attributes = ("header_", "header_values_", "header_unit_", "counts_bands_", "kept_")

@@ -24,6 +24,9 @@ def parse_chain(chain: str | Sequence[str], axis: Axis | None = None) -> list[Ro
         chain: Any of ``snv``, ``msc``, ``detrend:ORDER`` and ``savgol:WINDOW:ORDER:DERIVATIVE``, between
             commas. Numbers that are left out are those of ``detrend:2`` and ``savgol:15:2:0``.
         axis: The axis of the bands that the steps will get. By default, their names give it.
+
+    Returns:
+        A list of transformers.
     """
     text = chain if isinstance(chain, str) else ",".join(chain)
     return [

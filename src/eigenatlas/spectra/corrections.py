@@ -36,6 +36,10 @@ class SNV(RowTransformer):
 
     Args:
         ddof: The standard deviation of p bands has the divisor p − ddof. 0 matches chemotools.
+
+    Attributes:
+        variables_: The names of the bands.
+        notes_: What the step does, and which spectra it cannot treat.
     """
 
     def __init__(self, ddof: int = 0) -> None:
@@ -63,11 +67,16 @@ class MSC(RowTransformer):
 
     New spectra are corrected toward the same reference. A flat spectrum becomes gaps.
 
+    >>> MSC(reference=[1, 2, 4]).fit_transform([[12.0, 14, 18]]).round(9).tolist()
+    [[1.0, 2.0, 4.0]]
+
     Args:
         reference: One value for each band. By default, the mean of the spectra that it is fitted on.
 
     Attributes:
         reference_: The reference spectrum.
+        variables_: The names of the bands.
+        notes_: What the step does, and which spectra it cannot treat.
     """
 
     stored_attributes = ("variables_", "reference_")
@@ -121,6 +130,8 @@ class Detrend(RowTransformer):
 
     Attributes:
         positions_: Each band's position on the axis.
+        variables_: The names of the bands.
+        notes_: What the step does, and which spectra it cannot treat.
     """
 
     stored_attributes = ("variables_", "positions_")

@@ -22,6 +22,9 @@ def groups_from(names: Any, regex: str) -> pd.Series:
         names: A name for each sample. A Series keeps its labels.
         regex: Searched for anywhere in the name. If it has brackets, the group is what they capture, with
             a space between several captures; otherwise it is the whole match.
+
+    Returns:
+        A Series named ``group``, with the labels of ``names``.
     """
     try:
         pattern = re.compile(regex)

@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 class BandImportance(Summarized):
     """Each band's correlations with two components, and the length of its arrow in their correlation circle.
 
+    >>> import eigenatlas as ea
+    >>> table = ea.spectra.simulate_mixtures(samples=20, bands=60).table
+    >>> pca = ea.PCA(2, scale=False).fit(ea.spectra.Bands().fit_transform(table))
+    >>> band_importance(pca).strongest.columns.tolist()
+    ['range', 'start', 'end', 'bands', 'peak', 'value']
+
     Attributes:
         table: A row for each band: its ``position`` on the axis, a column of correlations named after each
             component, and the arrow's ``length``.
@@ -63,10 +69,19 @@ def band_importance(pca: "PCA", axis: Any = None, components: Sequence[int | str
     A band's arrow has the length √(r₁² + r₂²), from its correlations with the two components' scores. At 1
     they explain the band completely, however little it varies; the loadings say how much it does.
 
+    >>> import eigenatlas as ea
+    >>> table = ea.spectra.simulate_mixtures(samples=20, bands=60).table
+    >>> pca = ea.PCA(2, scale=False).fit(ea.spectra.Bands().fit_transform(table))
+    >>> band_importance(pca).table.columns.tolist()
+    ['position', 'PC1', 'PC2', 'length']
+
     Args:
         pca: A PCA fitted on spectra, usually with ``scale=False``.
         axis: An `Axis`, or positions as `find_axis` takes them. By default, the bands' names give it.
         components: Two components, by name or by position from 0. A fit that has only one uses that.
+
+    Returns:
+        A `BandImportance`.
     """
     if isinstance(components, str) or not hasattr(components, "__len__") or len(components) != 2:
         raise InputError(f"components must name two components, as in (0, 1), not {components!r}.")

@@ -23,6 +23,9 @@ _NOISE = 2.5e-4
 class Mixtures(Summarized):
     """Simulated spectra, with what was planted in them.
 
+    >>> simulate_mixtures().planted
+    {'A': (1210.0, 1730.0), 'B': (1580.0, 2100.0)}
+
     Attributes:
         table: The columns ``sample`` and ``recipe``, the ingredients' true amounts, and then the bands.
         planted: For each ingredient that varies, the centres of its bands in nanometres.
@@ -52,10 +55,16 @@ def simulate_mixtures(seed: Seed = 0, *, samples: int = 120, bands: int = 651) -
     Two samples also hold an impurity. After SNV, a PCA finds the ingredients' bands as the strongest, and
     those two samples by their residuals.
 
+    >>> simulate_mixtures(samples=12, bands=50).table.shape
+    (12, 54)
+
     Args:
         seed: Seeds the amounts, the scatter and the noise: a whole number, a NumPy Generator, or None.
         samples: How many spectra to make.
         bands: How many bands to spread evenly from 1100 to 2400 nm.
+
+    Returns:
+        `Mixtures`, whose ``table`` holds the spectra.
     """
     samples, bands = whole_number("samples", samples, 6), whole_number("bands", bands, 10)
     random = np.random.default_rng(seed_of(seed))

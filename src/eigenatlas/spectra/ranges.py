@@ -26,6 +26,9 @@ def select_range(axis: Axis, ranges: str | Sequence[str]) -> Axis:
         axis: The whole axis.
         ranges: Ranges such as ``"1100:1400,1500:2300"``, with both ends included. One that starts with ``!``
             is cut out instead. An end that is left out is the end of the axis.
+
+    Returns:
+        The `Axis` of the bands that are kept.
     """
     text = ranges if isinstance(ranges, str) else ",".join(map(str, ranges))
     kept, cut = [], np.zeros(len(axis), dtype=bool)

@@ -44,6 +44,8 @@ class SavitzkyGolay(RowTransformer):
     Attributes:
         positions_: Each band's position on the axis.
         starts_: The first band of each stretch that is filtered by itself.
+        variables_: The names of the bands.
+        notes_: What the step does, and which spectra it cannot treat.
     """
 
     stored_attributes = ("variables_", "positions_", "starts_")

@@ -24,15 +24,18 @@ def queen(geo: Any, tolerance: float | None = None) -> Weights:
     bounding box widened by 2% of its longer side; coincident points neighbour each other and share their
     neighbours. A row without a shape is an island. In a geographic CRS, links cross the antimeridian.
 
+    >>> from shapely import box
+    >>> queen([box(0, 0, 1, 1), box(1, 1, 2, 2), box(1, 0, 2, 1)]).cardinalities.tolist()
+    [2, 2, 2]
+
     Args:
         geo: A GeoDataFrame or GeoSeries of polygons, lines or points, or an n × 2 array of points.
         tolerance: The widest gap between polygons or lines that counts as contact, in map units, or in
             metres if the CRS is geographic. The default bridges only rounding: a ten-millionth of the
             median shape's diagonal.
 
-    >>> from shapely import box
-    >>> queen([box(0, 0, 1, 1), box(1, 1, 2, 2), box(1, 0, 2, 1)]).cardinalities.tolist()
-    [2, 2, 2]
+    Returns:
+        `Weights` with the labels of ``geo``.
     """
     return _contiguity(geo, tolerance, "queen")
 
@@ -42,14 +45,17 @@ def rook(geo: Any, tolerance: float | None = None) -> Weights:
 
     This is `queen` without the pairs that meet only at corners.
 
+    >>> from shapely import box
+    >>> rook([box(0, 0, 1, 1), box(1, 1, 2, 2), box(1, 0, 2, 1)]).cardinalities.tolist()
+    [1, 1, 2]
+
     Args:
         geo: A GeoDataFrame or GeoSeries of polygons, lines or points, or an n × 2 array of points.
         tolerance: As for `queen`. A stretch that is not shared exactly must be longer than twice the
             tolerance, or a quarter of the smaller shape's diagonal, to be more than a misplaced corner.
 
-    >>> from shapely import box
-    >>> rook([box(0, 0, 1, 1), box(1, 1, 2, 2), box(1, 0, 2, 1)]).cardinalities.tolist()
-    [1, 1, 2]
+    Returns:
+        `Weights` with the labels of ``geo``.
     """
     return _contiguity(geo, tolerance, "rook")
 

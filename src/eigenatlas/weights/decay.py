@@ -27,16 +27,19 @@ def inverse_distance(w: Any, geo: Any, power: float = 1) -> Weights:
     Coincident rows would get an infinite weight. They count as being as far apart as the two closest
     linked rows that do not coincide, with a note.
 
+    >>> from eigenatlas.weights import knn
+    >>> points = [[0, 0], [1, 0], [5, 0]]
+    >>> inverse_distance(knn(points, 1), points).sparse.data.tolist()
+    [1.0, 1.0, 0.25]
+
     Args:
         w: The links. Their values are not used.
         geo: The rows' shapes, matched by label. Distances are map units, or metres if the CRS is
             geographic. Polygons stand at their centroids.
         power: 1 for inverse distances, 2 for their squares, and so on.
 
-    >>> from eigenatlas.weights import knn
-    >>> points = [[0, 0], [1, 0], [5, 0]]
-    >>> inverse_distance(knn(points, 1), points).sparse.data.tolist()
-    [1.0, 1.0, 0.25]
+    Returns:
+        New `Weights`, in the order of ``w``.
     """
     power = positive_number("power", power)
     w, sites = sites_of(w, geo)
@@ -63,6 +66,11 @@ def kernel(
 ) -> Weights:
     """Give each link of ``w`` the weight K(distance / bandwidth). Links whose weight is zero are dropped.
 
+    >>> from eigenatlas.weights import knn
+    >>> points = [[0, 0], [1, 0], [4, 0]]
+    >>> kernel(knn(points, 1), points, "triangular", bandwidth=4).sparse.data.tolist()
+    [0.75, 0.75, 0.25]
+
     Args:
         w: The links. Their values are not used.
         geo: The rows' shapes, matched by label. Polygons stand at their centroids.
@@ -74,10 +82,8 @@ def kernel(
             the row itself counted. By default it reaches just past the row's longest link.
         adaptive: Whether each row has a bandwidth of its own.
 
-    >>> from eigenatlas.weights import knn
-    >>> points = [[0, 0], [1, 0], [4, 0]]
-    >>> kernel(knn(points, 1), points, "triangular", bandwidth=4).sparse.data.tolist()
-    [0.75, 0.75, 0.25]
+    Returns:
+        New `Weights`, in the order of ``w``.
     """
     profile = kernel_named(function)
     w, sites = sites_of(w, geo)

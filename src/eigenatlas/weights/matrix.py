@@ -64,7 +64,20 @@ class Weights(Summarized):
     def adopt(
         cls, matrix: Any, index: pd.Index | None, description: str, notes: Iterable[str] = ()
     ) -> "Weights":
-        """For builders: weights that take over a CSR array of floats with no diagonal, unchecked."""
+        """For functions that build weights: take over a matrix without checking or copying it.
+
+        >>> Weights.adopt(sparse.csr_array([[0.0, 1], [1, 0]]), None, "a pair").description
+        'a pair'
+
+        Args:
+            matrix: A square CSR array of floats, with no diagonal and no stored zeros.
+            index: The row labels, or None to match data by position.
+            description: A phrase that says how the weights were made.
+            notes: What was left out or chosen on the way.
+
+        Returns:
+            Weights that hold this very array.
+        """
         weights = cls.__new__(cls)
         weights._set(matrix, index, description, notes)
         return weights
@@ -98,7 +111,18 @@ class Weights(Summarized):
         return self.index[np.diff(self.sparse.indptr) == 0]
 
     def neighbors(self, label: Any) -> pd.Series:
-        """The weights of one row's neighbours, by their labels."""
+        """The neighbours of one row.
+
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.neighbors("a").to_dict()
+        {'b': 1.0, 'c': 1.0}
+
+        Args:
+            label: The row's label.
+
+        Returns:
+            A Series of weights, indexed by the neighbours' labels.
+        """
         rows = self.index.get_indexer_for([label])
         if len(rows) != 1 or rows[0] < 0:
             raise InputError(
@@ -110,9 +134,16 @@ class Weights(Summarized):
     def styled(self, style: str = "row") -> Any:
         """A new CSR array of the weights.
 
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.styled().toarray()[0].tolist()
+        [0.0, 0.5, 0.5]
+
         Args:
             style: ``"raw"`` for the values as they are, or ``"row"`` to scale each row to sum to 1.
                 A row that sums to zero comes out empty.
+
+        Returns:
+            The array, in the order of `index`.
         """
         matrix = self.sparse.copy()
         if one_of("style", style, STYLES) == "raw":
@@ -127,7 +158,19 @@ class Weights(Summarized):
         return matrix
 
     def align(self, data: Any, name: str = "the values") -> Any:
-        """``data`` with its rows in the order of the weights: by label, unless either side has none."""
+        """``data`` with its rows in the order of the weights: by label, unless either side has none.
+
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.align(pd.Series({"c": 3, "a": 1, "b": 2})).tolist()
+        [1, 2, 3]
+
+        Args:
+            data: A Series, DataFrame or array with a row for each row of the weights.
+            name: What an error calls the data.
+
+        Returns:
+            The data, reordered if need be.
+        """
         return labels.align(data, self.labels, self.n, (name, "the weights"))
 
     def lag(self, x: Any, style: str = "row") -> Any:
@@ -135,9 +178,16 @@ class Weights(Summarized):
 
         An island's lag is 0, and a missing value makes its neighbours' lags missing.
 
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.lag([10, 20, 30]).tolist()
+        [25.0, 10.0, 10.0]
+
         Args:
-            x: A Series, DataFrame or array. The result has the same form, labels and order.
+            x: A Series, DataFrame or array.
             style: ``"row"`` or ``"raw"``.
+
+        Returns:
+            The lags, in the form of ``x`` and with its labels and order.
         """
         aligned = self.align(x)
         lags = self.styled(style) @ _numbers(aligned)
@@ -152,9 +202,16 @@ class Weights(Summarized):
     def lag_terms(self, x: Any, style: str = "row") -> Any:
         """The terms wᵢⱼxⱼ of the lag before they are summed, as a CSR array in the order of `index`.
 
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.lag_terms([10, 20, 30]).toarray()[0].tolist()
+        [0.0, 10.0, 15.0]
+
         Args:
             x: One column, as a Series or array.
             style: ``"row"`` or ``"raw"``.
+
+        Returns:
+            An n × n array, whose row sums are the lags.
         """
         values = _numbers(self.align(x))
         if values.size != self.n:
@@ -164,7 +221,18 @@ class Weights(Summarized):
         return terms
 
     def subset(self, mask: Any) -> "Weights":
-        """The weights among the rows where ``mask``, an array or Series of booleans, is true."""
+        """The weights among some of the rows.
+
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.subset(w.index != "a").islands.tolist()
+        ['b', 'c']
+
+        Args:
+            mask: An array or Series of booleans, true for the rows to keep.
+
+        Returns:
+            New `Weights`, without the links to the other rows.
+        """
         keep = np.asarray(self.align(mask, "the mask"))
         if keep.dtype != bool or keep.ndim != 1:
             raise InputError("The mask must hold True or False for each row, as from w.index.isin(labels).")
@@ -172,7 +240,18 @@ class Weights(Summarized):
         return Weights.adopt(self.sparse[keep][:, keep], index, self.description, self.notes)
 
     def summary(self, style: str = "raw") -> WeightsSummary:
-        """Cardinalities, islands, connected parts, and S0, S1 and S2 under ``style``."""
+        """Cardinalities, islands, connected parts, and S0, S1 and S2 under ``style``.
+
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.summary("row").s0
+        3.0
+
+        Args:
+            style: ``"raw"`` or ``"row"``.
+
+        Returns:
+            A `WeightsSummary`.
+        """
         from scipy.sparse.csgraph import connected_components
 
         parts, part = connected_components(self.sparse, directed=False)
@@ -192,7 +271,15 @@ class Weights(Summarized):
         )
 
     def to_libpysal(self) -> Any:
-        """The raw weights as a ``libpysal.graph.Graph``; its ``to_W()`` gives the older class."""
+        """The raw weights as a ``libpysal.graph.Graph``; its ``to_W()`` gives the older class.
+
+        >>> w = Weights([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=["a", "b", "c"])
+        >>> w.to_libpysal().n_edges
+        4
+
+        Returns:
+            A ``Graph`` with the same labels.
+        """
         from libpysal.graph import Graph
 
         if not self.index.is_unique:
@@ -209,7 +296,17 @@ class Weights(Summarized):
 
 
 def as_weights(w: Any) -> Weights:
-    """``w`` as `Weights`. It may also be a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix."""
+    """Take any kind of spatial weights as `Weights`.
+
+    >>> as_weights(sparse.csr_array([[0, 1], [1, 0]])).n
+    2
+
+    Args:
+        w: `Weights`, a libpysal ``Graph`` or ``W``, or a square matrix.
+
+    Returns:
+        ``w`` itself if it is `Weights` already, and otherwise a copy.
+    """
     return w if isinstance(w, Weights) else Weights(w)
 
 

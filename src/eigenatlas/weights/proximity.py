@@ -20,13 +20,16 @@ def knn(geo: Any, k: int) -> Weights:
     Of rows that tie for the last place, to within rounding, the one with the lower x wins, then the
     lower y, then the label that sorts first, then the earlier row.
 
+    >>> knn([[0, 0], [1, 0], [3, 0]], 1).sparse.indices.tolist()
+    [1, 0, 1]
+
     Args:
         geo: A GeoDataFrame, a GeoSeries or an n × 2 array. Polygons stand at their centroids, and
             distances in a geographic CRS follow great circles.
         k: The number of neighbours.
 
-    >>> knn([[0, 0], [1, 0], [3, 0]], 1).sparse.indices.tolist()
-    [1, 0, 1]
+    Returns:
+        `Weights` with the labels of ``geo``.
     """
     sites = Sites.of(geo)
     rows = sites.nearest(k).rows
@@ -41,13 +44,16 @@ def knn(geo: Any, k: int) -> Weights:
 def distance_band(geo: Any, threshold: float | None = None) -> Weights:
     """Link the rows that are at most ``threshold`` apart, with weight 1.
 
+    >>> distance_band([[0, 0], [1, 0], [3, 0]]).description
+    'neighbours within 2'
+
     Args:
         geo: A GeoDataFrame, a GeoSeries or an n × 2 array. Polygons stand at their centroids.
         threshold: In map units, or in metres if the CRS is geographic. By default the largest
             nearest-neighbour distance, which is the smallest that leaves no island.
 
-    >>> distance_band([[0, 0], [1, 0], [3, 0]]).description
-    'neighbours within 2'
+    Returns:
+        `Weights` with the labels of ``geo``.
     """
     sites = Sites.of(geo)
     notes = shape_notes(sites.present)
@@ -72,9 +78,16 @@ def attach_islands(w: Any, geo: Any) -> Weights:
     The new links have weight 1, so attach islands before applying a kernel or inverse distances.
     A row without a shape stays an island.
 
+    >>> points = [[0, 0], [1, 0], [5, 0]]
+    >>> attach_islands(distance_band(points, 2), points).cardinalities.tolist()
+    [1, 2, 1]
+
     Args:
         w: The weights.
         geo: The rows' shapes, matched by label. Polygons stand at their centroids.
+
+    Returns:
+        `Weights` with the new links, in the order of ``w``.
     """
     w, sites = sites_of(w, geo)
     islands = np.flatnonzero((np.diff(w.sparse.indptr) == 0) & sites.present)

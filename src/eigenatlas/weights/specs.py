@@ -18,6 +18,12 @@ def is_spec(text: object) -> bool:
 
     >>> is_spec("knn:8"), is_spec("knn:eight"), is_spec("queen.gal")
     (True, True, False)
+
+    Args:
+        text: What the user gave for the weights.
+
+    Returns:
+        True if it is for `from_spec` to build or to refuse.
     """
     return isinstance(text, str) and SPEC.fullmatch(text) is not None
 
@@ -25,10 +31,16 @@ def is_spec(text: object) -> bool:
 def from_spec(spec: str, geo: Any) -> Weights:
     """Build the weights that a text names.
 
+    >>> from_spec("knn:2", [[0, 0], [1, 0], [5, 0]]).description
+    '2 nearest neighbours'
+
     Args:
         spec: ``"queen"``, ``"rook"``, ``"knn:8"``, ``"distance"`` or ``"distance:5000"``. A length after
             the first two, as in ``"queen:0.5"``, is their tolerance.
         geo: A GeoDataFrame, a GeoSeries or an n × 2 array.
+
+    Returns:
+        `Weights` with the labels of ``geo``.
     """
     refusal = InputError(
         "The weights (", Setting("weights", argument="spec"), f") must be {FORMS}, not {spec!r}."

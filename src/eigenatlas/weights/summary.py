@@ -14,6 +14,16 @@ def constants(matrix: Any) -> tuple[float, float, float]:
     """The sums S0, S1 and S2 of a CSR array, on which the moments of Moran's I and Geary's c rest.
 
     S0 = Σwᵢⱼ, S1 = ½Σ(wᵢⱼ + wⱼᵢ)², and S2 = Σᵢ(row sum i + column sum i)².
+
+    >>> from scipy.sparse import csr_array
+    >>> constants(csr_array([[0.0, 1], [1, 0]]))
+    (2.0, 4.0, 8.0)
+
+    Args:
+        matrix: The weights, as `Weights.styled` gives them.
+
+    Returns:
+        S0, S1 and S2.
     """
     flipped = matrix.T.tocsr()
     if np.array_equal(matrix.indptr, flipped.indptr) and np.array_equal(matrix.indices, flipped.indices):
@@ -38,6 +48,11 @@ def link_facts(cardinalities: pd.Series, islands: pd.Index) -> dict[str, str]:
 @dataclass(frozen=True, repr=False, eq=False)
 class WeightsSummary(Summarized):
     """The structure of a set of weights.
+
+    >>> from eigenatlas.weights import knn
+    >>> summary = knn([[0, 0], [1, 0], [5, 0]], 1).summary()
+    >>> summary.links, summary.parts, summary.symmetric
+    (3, 1, False)
 
     Attributes:
         description: How the weights were made.
