@@ -13,6 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import eigenatlas as ea
+from eigenatlas.notes import shareable
 
 
 def csv(table, **options):
@@ -71,9 +72,7 @@ FORMS = {
     "padded cells": lambda t: csv(t, sep=";").replace(";", " ; "),
     "BOM": lambda t: csv(t).encode("utf-8-sig"),
     "UTF-16": lambda t: csv(t, sep="\t").encode("utf-16"),
-    "UTF-16 without a BOM": lambda t: csv(t).encode("utf-16-le"),
     "UTF-16 big-endian": lambda t: ("\ufeff" + csv(t)).encode("utf-16-be"),
-    "Windows code page": lambda t: csv(t).encode("cp1252"),
     "CRLF": lambda t: csv(t).replace("\n", "\r\n"),
     "CR": lambda t: csv(t).replace("\n", "\r"),
     "CR CR LF": lambda t: csv(t).replace("\n", "\r\r\n"),
@@ -360,8 +359,6 @@ def test_broken_text_is_refused(text, message, read_text):
         ("cp1252", ["Coruña", "Málaga"]),
         ("cp1252", ["Forlì", "Cantù"]),
         ("cp1252", ["Tromsø", "Bærum"]),
-        ("cp1252", ["°C", "µg/m³"]),
-        ("cp1252", ["in €", "a – b"]),
         (
             "cp1250",
             POLISH_TOWNS.split(),
@@ -380,8 +377,33 @@ def test_code_pages(encoding, words, read_text):
     content = ("name,v\n" + "".join(f"{word},1.5\n" for word in words)).encode(encoding)
     table = read_text(content)
     assert table.name.tolist() == words
-    assert "--encoding" in table.attrs["notes"][0]
+    [note] = table.attrs["notes"]
+    assert repr(words[0]) in note and "encoding=" in note
+    assert words[0] not in shareable(note) and "encoding=" in shareable(note)
     assert read_text(content, encoding=encoding).attrs["notes"] == []
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "utf-16-le"])
+@pytest.mark.parametrize("words", [["°C", "µg/m³"], ["in €", "a – b"], ["Zürich", "São Paulo", "Málaga"]])
+def test_a_doubtful_encoding_is_asked_for_or_noted(encoding, words, read_text):
+    words = [word.encode(encoding, "replace").decode(encoding) for word in words]
+    content = ("name,v\n" + "".join(f"{word},1.5\n" for word in words)).encode(encoding)
+    try:
+        message = read_text(content).attrs["notes"][0]
+    except ea.InputError as error:
+        message = str(error)
+    assert "encoding=" in message
+    assert read_text(content, encoding=encoding).name.tolist() == words
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_binary_file_gets_a_message(seed, read_text):
+    random = np.random.default_rng(seed)
+    numbers = random.normal(size=int(random.integers(100, 5000)))
+    start = [b"", b"a,b;c\n1,2;3\n", b"\xff\xfe", b"\x93NUMPY"][seed % 4]
+    body = [numbers, numbers.astype("float32"), (100 * numbers).astype("int16")][seed % 3].tobytes()
+    with pytest.raises(ea.InputError):
+        read_text(start + body, "table.bin")
 
 
 @pytest.mark.parametrize(

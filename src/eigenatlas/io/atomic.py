@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -35,6 +36,22 @@ def replacing(path: PathLike) -> Iterator[Path]:
             draft.replace(target)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+@contextmanager
+def shared_folder(parent: Path) -> Iterator[Path]:
+    """A temporary folder that is open to just those accounts that ``parent`` is open to."""
+    with tempfile.TemporaryDirectory(prefix=".eigenatlas-", dir=parent) as folder:
+        state = parent.stat()
+        mode = stat.S_IMODE(state.st_mode) | stat.S_IRWXU
+        if Path(folder).stat().st_gid != state.st_gid:
+            try:
+                os.chown(folder, -1, state.st_gid)
+            except PermissionError:
+                # Our own group is not the parent's, so it gets only what everyone has.
+                mode = mode & ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
+        Path(folder).chmod(mode)
+        yield Path(folder)
 
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:

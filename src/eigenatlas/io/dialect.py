@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -14,6 +13,8 @@ from eigenatlas.io.rows import Row
 
 SEPARATORS = "\t;|,"
 SAMPLE_LINES, SAMPLE_CHARACTERS = 1000, 60_000
+# A comma between the digits of a number that has no other comma, as in 1,5 or 1.234,5.
+_DECIMAL_COMMA = re.compile(r"(?<![\w,.:/])(\d+(?:\.\d{3})*),(?=\d+(?![\d,.:/]))")
 _QUOTED = r'"[^"]*"'
 
 
@@ -95,40 +96,20 @@ def sniff(path: Path, separator: str | None) -> Dialect:
 
 
 def _separator(sample: str) -> str:
-    lines = [line for line in re.sub(_QUOTED, "x", sample).split("\n") if line.strip()]
-
-    def even_lines(counts: Iterable[int]) -> int:
-        return max(Counter(count for count in counts if count).values(), default=0)
-
-    even = {mark: even_lines(line.count(mark) for line in lines) for mark in SEPARATORS}
-    spaced = even_lines(len(line.split()) - 1 for line in lines if re.search(r"\d\s+[-+]?\d", line))
-    if 2 * spaced >= len(lines) - 1 and spaced > 1 and _only_within_numbers(lines, even):
+    """The mark that most lines have. The sniffer chooses if there are several."""
+    first, *others = [line for line in re.sub(_QUOTED, "x", sample).split("\n") if line.strip()] or [""]
+    # Decimal commas divide lines as evenly as the real separator does, so they are taken out.
+    if "," not in first or any(mark in sample for mark in SEPARATORS if mark != ","):
+        others = [_DECIMAL_COMMA.sub(r"\1", line) for line in others]
+    lines = [first, *others]
+    counts = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
+    spaced = sum(bool(re.search(r"\d\s+[-+]?\d", line)) for line in lines)
+    if spaced > 1 and 2 * spaced >= len(others) > 2 * max(counts.values()):
         return " "
-    choices = [mark for mark in SEPARATORS if even[mark] and 2 * even[mark] >= max(even.values())]
-    # Bars or semicolons inside a column of text divide lines evenly too, but set no number apart.
-    choices = [mark for mark in choices if _sets_numbers_apart(mark, lines)] or choices
-    # Decimal commas can divide lines just as evenly as the real separator does.
-    if "," in choices and any(even[mark] >= even[","] for mark in choices if mark != ","):
-        choices.remove(",")
-    if choices == [","] and _only_within_numbers(lines, even):
-        return ";"
+    choices = [mark for mark, count in counts.items() if count and 2 * count >= max(counts.values())]
     if len(choices) < 2:
-        return choices[0] if choices else ","
+        return choices[0] if choices else ";"
     import clevercsv
 
-    found = clevercsv.Detector().detect(sample, delimiters=choices)
-    return found.delimiter if found and found.delimiter else max(choices, key=even.__getitem__)
-
-
-def _sets_numbers_apart(mark: str, lines: list[str]) -> bool:
-    edge = re.escape(mark)
-    cell = re.compile(rf"(^|{edge})[^\w{edge}]{{0,3}}\d[\d.\s]*(,\d+)?[^\d,{edge}]*({edge}|$)")
-    return 4 * sum(bool(cell.search(line)) for line in lines) >= len(lines)
-
-
-def _only_within_numbers(lines: list[str], even: dict[str, int]) -> bool:
-    """Whether the usual separators are rare, apart from decimal commas below a header that has no comma."""
-    common = [mark for mark, count in even.items() if 2 * count >= len(lines) - 1 and count]
-    if common != [","]:
-        return not common
-    return "," not in lines[0] and not any(re.search(r"\D,|,\D|,\d+,|,\d+\.|\.\d+,", line) for line in lines)
+    found = clevercsv.Detector().detect("\n".join(lines), delimiters=choices)
+    return found.delimiter if found and found.delimiter else max(choices, key=counts.__getitem__)

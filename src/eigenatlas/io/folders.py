@@ -3,12 +3,10 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import unquote
 
 from eigenatlas.phrases import listed
 
 PARQUET_SUFFIXES = (".parquet", ".geoparquet", ".parq", ".pq")
-_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 def parquet_files(folder: Path) -> list[Path]:
@@ -33,12 +31,6 @@ def skipped_notes(folder: Path) -> list[str]:
     return [
         f"Left out the files in {listed(skipped)}. Only subfolders such as year=2024 belong to the table."
     ]
-
-
-def partition_of(file: Path, folder: Path) -> dict[str, str | None]:
-    """The values that a file's subfolders give all its rows."""
-    pairs = (name.partition("=") for name in file.relative_to(folder).parts[:-1])
-    return {unquote(key): None if value == _NO_VALUE else unquote(value) for key, _, value in pairs}
 
 
 def _natural(name: str) -> list[object]:

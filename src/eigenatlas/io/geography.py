@@ -34,19 +34,6 @@ def with_shapes(frame: pd.DataFrame, shapes: Any) -> Any:
     return located
 
 
-def with_wkt(frame: pd.DataFrame, keep: str | None = None) -> pd.DataFrame:
-    """The table with every column of shapes but ``keep`` as well-known text."""
-    names = [name for name, dtype in frame.dtypes.items() if dtype.name == "geometry" and name != keep]
-    if not names:
-        return frame
-    import shapely
-
-    frame = frame.copy(deep=False)
-    for name in names:
-        frame[name] = shapely.to_wkt(frame[name].to_numpy(), rounding_precision=-1)
-    return frame
-
-
 def locate(frame: pd.DataFrame, xy: str | Sequence[str] | None, crs: Any) -> pd.DataFrame:
     """A table from `read`, with the shapes that its columns describe and with its CRS checked."""
     given = None if crs is None else _parsed_crs(crs)

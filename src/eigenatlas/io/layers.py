@@ -1,20 +1,23 @@
 """Layers of shapefiles, GeoPackages, GeoJSON and FlatGeobuf files."""
 
 import mmap
+import os
 import re
 import shutil
 import sqlite3
 import struct
 import warnings
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.atomic import SHAPEFILE_PARTS
+from eigenatlas.io.library_warnings import caught_warnings
 from eigenatlas.io.names import choose
 from eigenatlas.io.sources import Source, damaged, sidecar
 from eigenatlas.phrases import listed
@@ -26,7 +29,7 @@ _NOT_DATA = ("layer_styles", "qgis_projects")
 
 def confuses_gdal(path: Path) -> bool:
     """Whether pyogrio would take part of this path for the syntax of an address or an archive."""
-    return bool(re.search(r"[!;?]", str(path)))
+    return bool(re.search(r"[!;?]|^//", str(path)))
 
 
 def read_layer(source: Source, encoding: str | None) -> tuple[pd.DataFrame, list[str]]:
@@ -39,8 +42,9 @@ def read_layer(source: Source, encoding: str | None) -> tuple[pd.DataFrame, list
         _check_geopackage(source)
     location = _location(source)
     try:
-        with warnings.catch_warnings(record=True) as complaints:
-            warnings.simplefilter("always", RuntimeWarning)
+        with caught_warnings(RuntimeWarning, "pyogrio") as complaints:
+            # A field of mixed numbers and words is read as text, which is what we want.
+            warnings.filterwarnings("ignore", "Could not parse column")
             layer, notes = _choose_layer(source, location)
             key = ""
             if source.format != "geojson":
@@ -62,7 +66,7 @@ def read_layer(source: Source, encoding: str | None) -> tuple[pd.DataFrame, list
         frame = frame.reset_index(names=key)
     if source.format == "flatgeobuf" and len(frame) < info["features"]:
         raise damaged(source.name, f"{len(frame):,} of its {info['features']:,} rows are there")
-    remarks = dict.fromkeys(str(c.message).rstrip(".") for c in complaints if c.category is RuntimeWarning)
+    remarks = dict.fromkeys(text.rstrip(".") for text in complaints)
     return frame, notes + [
         f"GDAL remarks: {text.replace(location, source.name)}." for text in list(remarks)[:3]
     ]
@@ -136,7 +140,7 @@ def _check_shapefile(source: Source) -> None:
 
 def _check_geopackage(source: Source) -> None:
     try:
-        with closing(sqlite3.connect(f"{source.path.as_uri()}?immutable=1", uri=True)) as database:
+        with open_database(source.path) as database:
             tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
     except sqlite3.Error as error:
         raise damaged(source.name, error) from error
@@ -154,3 +158,10 @@ def _check_geojson(source: Source) -> None:
                 f"{source.name} gives its CRS as a link, and only local files are read. "
                 'Remove its "crs" member, and name the CRS with crs=CODE (--crs CODE).'
             )
+
+
+def open_database(path: PurePath) -> closing[sqlite3.Connection]:
+    """A GeoPackage's database, opened so that nothing on disk changes."""
+    # SQLite refuses a host in the address, so a Windows share has to be file:////server/share.
+    address = "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
+    return closing(sqlite3.connect(f"{address}?immutable=1", uri=True))

@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 import tempfile
 import warnings
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,13 @@ import pandas as pd
 from eigenatlas.data.names import distinct, renamings
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
-from eigenatlas.io.geography import with_wkt
-from eigenatlas.io.layers import confuses_gdal
+from eigenatlas.io.layers import confuses_gdal, open_database
+from eigenatlas.io.library_warnings import caught_warnings
+from eigenatlas.io.simple_types import simple_table
 
 # SQLite's 2,000, less the feature id and the shape.
 GEOPACKAGE_COLUMNS = 1998
+DISK_FULL = "the disk is full, or the file is too large for it"
 SIGNATURE = "Written by eigenatlas"
 
 
@@ -42,7 +43,7 @@ def _contents(path: Path) -> dict[str, str]:
             "Close it there, or choose another name."
         )
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as database:
+        with open_database(path) as database:
             tables = {name: "" for (name,) in database.execute("SELECT name FROM sqlite_master")}
             return tables | dict(database.execute("SELECT table_name, description FROM gpkg_contents"))
     except sqlite3.Error as error:
@@ -75,6 +76,9 @@ def write_geopackage(table: pd.DataFrame, draft: Path, path: Path, layer: str | 
     feature_id, shape = distinct(["fid", "geom"], taken=names)
     options = {"FID": feature_id, "GEOMETRY_NAME": shape, "DESCRIPTION": SIGNATURE}
     _write_layer(table, draft, driver="GPKG", layer=layer, layer_options=options)
+    # GDAL does not report a failure to write the spatial index, which comes last.
+    if shapes_of(table) is not None and f"rtree_{layer}_{shape}" not in _contents(draft):
+        raise OSError(DISK_FULL)
     return notes
 
 
@@ -93,6 +97,11 @@ def write_geojson(table: Any, draft: Path) -> list[str]:
         table = table.to_crs(4326)
         notes.append(f"GeoJSON cannot name this CRS, so {draft.name} is in longitude and latitude (WGS 84).")
     _write_layer(table, draft, driver="GeoJSON", layer=draft.stem)
+    # GDAL does not report a failure to write the last buffer.
+    with draft.open("rb") as file:
+        file.seek(max(draft.stat().st_size - 8, 0))
+        if not file.read().replace(b"\r", b"").endswith(b"\n]\n}\n"):
+            raise OSError(DISK_FULL)
     return notes
 
 
@@ -100,9 +109,9 @@ def _write_layer(table: Any, draft: Path, **options: Any) -> None:
     import pyogrio
 
     shapes = shapes_of(table)
-    table = with_wkt(table, keep=None if shapes is None else shapes.name)
+    table = simple_table(table, keep=None if shapes is None else shapes.name)
     try:
-        with warnings.catch_warnings(), tempfile.TemporaryDirectory() as folder:
+        with caught_warnings(RuntimeWarning, "pyogrio"), tempfile.TemporaryDirectory() as folder:
             warnings.filterwarnings("ignore", "'crs' was not provided")
             target = Path(folder, f"layer{draft.suffix}") if confuses_gdal(draft) else draft
             if target != draft and draft.exists():

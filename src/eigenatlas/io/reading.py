@@ -13,10 +13,11 @@ from eigenatlas.io.atomic import PathLike
 from eigenatlas.io.delimited import DelimitedText
 from eigenatlas.io.geography import locate
 from eigenatlas.io.layers import read_layer
+from eigenatlas.io.library_warnings import WARNINGS_LOCK
 from eigenatlas.io.options import Options
 from eigenatlas.io.sources import Source, opened
 from eigenatlas.io.tables import assemble
-from eigenatlas.io.typed import read_parquet, read_parquet_folder, tidied
+from eigenatlas.io.typed import read_parquet, tidied
 from eigenatlas.io.workbooks import read_workbook
 from eigenatlas.phrases import suggestion
 from eigenatlas.spectra.layout import arrange
@@ -82,7 +83,7 @@ def read(
     text = {"separator": separator, "decimal": decimal, "encoding": encoding, "gaps": gaps}
     place = {"sheet": sheet, "layer": layer, "header_row": header_row, "last_row": last_row}
     layout = {"spectra": spectra, "axis_row": axis_row, "transpose": transpose}
-    with requested(source, **text, **place, **layout, xy=xy, crs=crs) as request:
+    with requested(source, **text, **place, **layout, xy=xy, crs=crs) as request, WARNINGS_LOCK:
         return request.table()
 
 
@@ -152,10 +153,7 @@ def _table(file: Source, options: Options) -> pd.DataFrame:
         return assemble(DelimitedText.open(file, options), options)
     if file.format == "workbook":
         return read_workbook(file, options)
-    if file.format == "parquet":
-        stored = read_parquet_folder(file) if file.path.is_dir() else read_parquet(file.path, file.name)
-        return tidied(stored, options, file.name)
-    layer, notes = read_layer(file, options.encoding)
+    layer, notes = read_parquet(file) if file.format == "parquet" else read_layer(file, options.encoding)
     frame = tidied(layer, options, file.name)
     frame.attrs["notes"][:0] = notes
     return frame

@@ -1,9 +1,11 @@
 """Writing what spreadsheets open: delimited text and workbooks. Text never becomes a formula."""
 
 import codecs
+import io
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from eigenatlas import progress
 from eigenatlas.data.names import distinct
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
-from eigenatlas.io.geography import with_wkt
+from eigenatlas.io.simple_types import simple_table
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted
 
@@ -54,10 +56,6 @@ def write_delimited(table: pd.DataFrame, path: Path, separator: str) -> None:
 
 def _inert(column: Any) -> Any:
     """The column with an apostrophe before any text that a spreadsheet would run."""
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_binary(column.type):
-        column = pa.array([None if cell is None else cell.hex() for cell in column.to_pylist()], pa.string())
     if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
         return column
     column = column.cast(pa.large_string())
@@ -73,7 +71,7 @@ def _shapes_as_text(table: pd.DataFrame) -> pd.DataFrame:
     shapes, sources = shapes_of(table), table.attrs.get("coordinates")
     if shapes is not None and sources and set(sources) <= set(table) and "boundaries" not in table.attrs:
         plain = plain.drop(columns=shapes.name)
-    return with_wkt(plain)
+    return simple_table(plain)
 
 
 def check_sheet(table: pd.DataFrame, name: str) -> None:
@@ -100,8 +98,11 @@ def write_workbook(tables: Sequence[tuple[str, pd.DataFrame]], path: Path) -> li
         "default_date_format": "yyyy-mm-dd hh:mm:ss",
         "use_zip64": True,
     }
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
-        bold = book.add_format({"bold": True})
+    # The archive is built in memory, because one that fails on disk fails again when it is collected.
+    archive = io.BytesIO()
+    book = xlsxwriter.Workbook(archive, options)
+    bold = book.add_format({"bold": True})
+    try:
         for title, (_, table) in zip(titles, tables, strict=True):
             check_sheet(table, path.name)
             shapes = shapes_of(table)
@@ -109,6 +110,14 @@ def write_workbook(tables: Sequence[tuple[str, pd.DataFrame]], path: Path) -> li
                 notes.append(f"The shapes do not fit in the cells of {path.name}. A .gpkg file keeps them.")
                 table = table.drop(columns=shapes.name)
             _fill(book.add_worksheet(title), _shapes_as_text(table), bold)
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None
+    finally:
+        for sheet in book.worksheets():
+            with suppress(OSError):
+                sheet.row_data_fh.close()
+    path.write_bytes(archive.getbuffer())
     return notes
 
 

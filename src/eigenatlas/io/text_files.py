@@ -6,11 +6,13 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import cchardet
 import numpy as np
 
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.sources import FORMATS, Source
+from eigenatlas.notes import Note, Setting
 
 BLOCK_BYTES = 4 * limits.MIB
 # Parsing has a cost per column and block, so the blocks of a wide table grow to hold about this many lines.
@@ -18,16 +20,6 @@ BLOCK_LINES = 1000
 LARGEST_BLOCK = 8 * limits.MIB
 SAMPLE_BYTES = 64 * 1024
 LONGEST_CELL_LINES = 1000
-
-# What spreadsheets save.
-ENCODINGS = (
-    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp874", "cp932", "gb18030", "cp949", "cp950"),
-    *(f"cp{page}" for page in range(1250, 1258)),
-)
-# On a few accented letters several code pages fit about equally, and the Western one is the commonest.
-WESTERN_ODDS = 2
-# As in °C and µg/m³.
-_UNIT_SIGN = re.compile(rb"^[\xb0\xb5](?=[A-Za-z])|(?<=m)\xb3$")
 
 
 @dataclass(frozen=True)
@@ -47,14 +39,13 @@ class Block:
 
 def as_utf8(source: Source, encoding: str | None) -> tuple[Path, list[Block], list[str]]:
     """The file, or a copy of it in UTF-8, with its blocks and a note if its encoding was a guess."""
-    notes = []
+    undecoded = b""
     if encoding is None:
         try:
             return source.path, cut(source.path, source.name), []
         except UnicodeDecodeError as error:
-            encoding = _detected(error.object, source.name)
-        if not encoding.startswith("utf"):
-            notes.append(f"The text is read as {encoding}. If letters look wrong, --encoding names another.")
+            undecoded = error.object
+        encoding = cchardet.detect(undecoded)["encoding"] or "UTF-8"
     copy = source.scratch / "utf8.txt"
     try:
         with (
@@ -62,35 +53,37 @@ def as_utf8(source: Source, encoding: str | None) -> tuple[Path, list[Block], li
             copy.open("w", encoding="utf-8", newline="") as target,
         ):
             shutil.copyfileobj(text, target, limits.MIB)
-        return copy, cut(copy, source.name), notes
-    except UnicodeError as error:
+    except (UnicodeError, LookupError) as error:
         raise InputError(
-            f"{source.name} is cut short or is not {encoding} text. "
-            "Name its encoding with encoding=NAME (--encoding NAME)."
+            f"{source.name} is not {encoding} text. If it is text, name its encoding, as in ",
+            Setting("encoding", "cp1252"),
+            f" for Western European Windows. Otherwise save the data as {FORMATS}.",
         ) from error
+    is_guess = undecoded and not encoding.startswith("UTF")
+    return copy, cut(copy, source.name), [_encoding_note(encoding, undecoded)] if is_guess else []
 
 
-def _is_binary(data: bytes) -> bool:
-    start = data[:4096]
-    return len(re.findall(rb"[\x00-\x08\x0e-\x19]", start)) > 0.05 * len(start) + 1
+def _encoding_note(encoding: str, data: bytes) -> Note:
+    text = data.decode(encoding, "replace")
+    letter = re.search(r"[^\x00-\x7f]", text)
+    near = text[max(letter.start() - 15, 0) : letter.end() + 15] if letter else ""
+    word = next((word for word in re.split(r'[ \t\r\n,;|"]', near) if not word.isascii()), "")
+    advice = Note(" If letters look wrong, ", Setting("encoding"), " names another encoding.")
+    return Note(
+        f"The text is read as {encoding}, which gives {word!r}.",
+        advice,
+        shareable=Note(f"The text is read as {encoding}.", advice),
+    )
 
 
-def _detected(data: bytes, name: str) -> str:
-    import chardet
-
-    sample = data
-    if not _is_binary(data):
-        # Numbers, repeats and units say nothing about a language, and would drown the words that do.
-        words = dict.fromkeys(re.findall(rb"[\x40-\xff]+", data))
-        sample = b"".join(_UNIT_SIGN.sub(b"", word) + b" " for word in words)
-    weights = {
-        codecs.lookup(guess["encoding"]).name: guess["confidence"]
-        for guess in chardet.detect_all(sample, ignore_threshold=True, include_encodings=ENCODINGS)
-        if guess["encoding"]
-    }
-    if not weights:
-        raise InputError(f"{name} is not text, nor any other kind of table. Save the data as {FORMATS}.")
-    return max(weights, key=lambda each: weights[each] * (WESTERN_ODDS if each == "cp1252" else 1))
+def _refuse_binary(start: bytes, name: str) -> None:
+    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", start[:4096])) > 0.02 * len(start[:4096]) + 1:
+        raise InputError(
+            f"{name} is not text, nor any other kind of table. Save the data as {FORMATS}. "
+            "Text in UTF-16 without a byte-order mark needs ",
+            Setting("encoding", "utf-16-le"),
+            ".",
+        )
 
 
 def cut(path: Path, name: str) -> list[Block]:
@@ -99,8 +92,8 @@ def cut(path: Path, name: str) -> list[Block]:
     blocks: list[Block] = []
     with path.open("rb") as file:
         sample = file.read(SAMPLE_BYTES)
-        if _is_binary(sample):
-            raise UnicodeDecodeError("utf-8", sample, 0, 1, "control characters")
+        if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+            _refuse_binary(sample, name)
         line_bytes = len(sample) // max(count_lines(sample), 1)
         step = min(max(BLOCK_BYTES, BLOCK_LINES * line_bytes), LARGEST_BLOCK)
         start, line = len(codecs.BOM_UTF8) * sample.startswith(codecs.BOM_UTF8), 1

@@ -1,10 +1,8 @@
 """Parquet files, and the tidying of any table whose file already gives each column a type."""
 
-import json
 import sys
 from collections.abc import Mapping
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,56 +18,12 @@ from eigenatlas.io.cells import Form, read_cells
 from eigenatlas.io.layout import Layout, Oddities
 from eigenatlas.io.names import column_names
 from eigenatlas.io.options import Options
-from eigenatlas.io.sources import Source, damaged
+from eigenatlas.io.sources import Source
 from eigenatlas.io.tables import Grid, assemble
 from eigenatlas.parallel import in_threads
 from eigenatlas.phrases import listed
 
 SAMPLE_CELLS = 1000
-
-
-def read_parquet(path: Path, name: str) -> pd.DataFrame:
-    """A Parquet or GeoParquet file. Row labels that pandas stored become the first columns."""
-    import pyarrow.parquet
-
-    try:
-        with pa.OSFile(str(path)) as file:
-            parquet = pyarrow.parquet.ParquetFile(file)
-            limits.check_memory(8 * parquet.metadata.num_rows * parquet.metadata.num_columns, name)
-            if b"geo" in (parquet.schema_arrow.metadata or {}):
-                import geopandas
-
-                frame = geopandas.read_parquet(file)
-            else:
-                frame = parquet.read().to_pandas(self_destruct=True)
-    except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
-        raise damaged(name, error) from error
-    frame.attrs = {}
-    return labels_as_columns(frame).reset_index(drop=True)
-
-
-def read_parquet_folder(source: Source) -> pd.DataFrame:
-    """The rows of all the folder's files, in the order of their names."""
-    from eigenatlas.io.parquet import ParquetTable
-
-    table = ParquetTable.open(source)
-    limits.check_memory(8 * table.rows * len(table.names), source.name)
-    pieces = in_threads(
-        lambda piece: list(table.batches(piece, range(len(table.names)))),
-        table.pieces,
-        f"Reading {source.name}",
-    )
-    whole = pa.concat_tables([batch for batches in pieces for batch in batches])
-    if not table.has_shapes:
-        return whole.to_pandas(self_destruct=True)
-    import geopandas
-
-    frame, geo = whole.to_pandas(self_destruct=True), json.loads(table.schema.metadata[b"geo"])
-    for name, column in geo["columns"].items():
-        if column["encoding"] != "WKB":
-            raise InputError(f"The shapes in {source.name} are not stored as WKB. Save them as one file.")
-        frame[name] = geopandas.array.from_wkb(frame[name].to_numpy(), crs=column.get("crs", "OGC:CRS84"))
-    return geopandas.GeoDataFrame(frame, geometry=geo["primary_column"])
 
 
 def labels_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -161,3 +115,18 @@ def note_conversion(frame: pd.DataFrame, columns: list[str], attrs: Mapping[str,
         frame.attrs["notes"].append(f"Numbers stored as text are read as numbers in {listed(numeric)}.")
     frame.attrs["notes"] += attrs["notes"]
     frame.attrs["stray_cells"] = attrs["stray_cells"]
+
+
+def read_parquet(file: Source) -> tuple[pd.DataFrame, list[str]]:
+    """All rows of a Parquet file or folder, and notes."""
+    from eigenatlas.io.parquet.table import ParquetTable
+
+    table = ParquetTable.open(file)
+    places, alone = range(len(table.names)), len(table.pieces) == 1
+    limits.check_memory(8 * table.rows * len(places), file.name)
+    pieces = in_threads(
+        lambda piece: list(table.batches(piece, places, alone)), table.pieces, f"Reading {file.name}"
+    )
+    return table.to_frame(
+        pa.concat_tables(batch for piece in pieces for batch in piece), places, True
+    ), table.notes

@@ -10,6 +10,7 @@ from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io import layers_out, spreadsheets_out
 from eigenatlas.io.atomic import PathLike, check_outputs, replacing
+from eigenatlas.io.library_warnings import WARNINGS_LOCK
 from eigenatlas.io.typed import labels_as_columns, text_names
 from eigenatlas.labels import align
 from eigenatlas.phrases import listed
@@ -42,7 +43,7 @@ def write(
     if layer is not None and suffix not in (".gpkg", ".xlsx"):
         raise InputError(f"{path.name} cannot hold a layer named {layer!r}. Write a .gpkg file instead.")
     table = _flat(frame)
-    with replacing(path) as draft:
+    with WARNINGS_LOCK, replacing(path) as draft:
         if suffix == ".gpkg":
             return layers_out.write_geopackage(table, draft, path, layer)
         if suffix == ".geojson":
@@ -51,8 +52,9 @@ def write(
             others = [(name, _flat(other)) for name, other in (sheets or {}).items()]
             return spreadsheets_out.write_workbook([(layer or "Scores", table), *others], draft)
         if suffix == ".parquet":
-            table.attrs = {}
-            table.to_parquet(draft, index=False)
+            from eigenatlas.io.parquet.writer import write_parquet
+
+            write_parquet(table, draft)
         else:
             spreadsheets_out.write_delimited(table, draft, "\t" if suffix == ".tsv" else ",")
         return []
@@ -105,9 +107,5 @@ def write_beside(
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
-    """The table with unique text names, its labels as columns, and one type in each column."""
-    table = labels_as_columns(frame.set_axis(distinct(text_names(frame), key=str), axis=1))
-    for name in table.columns[table.dtypes == "object"]:
-        if pd.api.types.infer_dtype(table[name]) in ("mixed", "mixed-integer"):
-            table[name] = table[name].map(str, na_action="ignore")
-    return table
+    """The table with unique text names, and its labels as columns."""
+    return labels_as_columns(frame.set_axis(distinct(text_names(frame), key=str), axis=1))

@@ -6,7 +6,8 @@ import pytest
 import eigenatlas as ea
 from eigenatlas.analysis import measurements
 from eigenatlas.analysis.streaming import pipeline
-from eigenatlas.io import parquet, text_files
+from eigenatlas.io import text_files
+from eigenatlas.io.parquet import table as parquet
 from eigenatlas.io.streaming import base, text
 
 ROWS = 3_000

@@ -50,7 +50,7 @@ class FileStream(ABC):
         self.request, self.rows, self.pieces, self._learner = request, rows, pieces, learner
         self.path = request.file.path
         self.run: Runner = in_threads
-        self.misread = False
+        self.misread, self.is_local = False, True
         self.obstacle: str | None = None
         self._renamed: dict[str, str] = {}
         self._arranged: dict[str, Any] = {"notes": []}
@@ -69,11 +69,6 @@ class FileStream(ABC):
     @property
     def fields(self) -> dict[str, Any]:
         """The Arrow type of each column whose first rows may not show it."""
-        return {}
-
-    @property
-    def metadata(self) -> dict[bytes, bytes]:
-        """What a Parquet copy of the rows should keep of the file's own metadata."""
         return {}
 
     @property

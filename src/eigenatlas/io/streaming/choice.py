@@ -56,7 +56,7 @@ def choose_stream(
 
     notes = []
     if cluster is not None:
-        opened.run = cluster
+        opened.run, opened.is_local = cluster, False
         notes.append(f"The cluster's workers streamed {name} in batches. --no-stream reads it here instead.")
     elif not stream:
         notes.append(
@@ -72,7 +72,7 @@ def _table_bytes(request: Request) -> int:
     """The size of text, or of a Parquet table at 8 bytes a cell. Other formats are never streamed."""
     file = request.file
     if file.format == "parquet":
-        from eigenatlas.io.parquet import count_cells
+        from eigenatlas.io.parquet.table import count_cells
 
         return 8 * count_cells(file)
     return file.path.stat().st_size if file.format == "text" else 0

@@ -11,9 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from eigenatlas.io import typed
 from eigenatlas.io.batches import Batch
-from eigenatlas.io.names import column_names
 from eigenatlas.io.options import Options
-from eigenatlas.io.parquet import ParquetTable, Piece
+from eigenatlas.io.parquet.table import ParquetTable, Piece
 from eigenatlas.io.reading import Request
 from eigenatlas.io.streaming.base import FileStream, head_rows
 from eigenatlas.io.streaming.learning import Evidence, Learner, Rules
@@ -41,7 +40,7 @@ class _Reader:
         """Each batch as it is stored, with the number of its first row."""
         first_row = piece.start + 1
         for batch in self.table.batches(piece, self.places, self.threads, height):
-            frame = _as_frame(batch)
+            frame = self.table.to_frame(batch, self.places)
             typed.blank_gap_marks(frame, self.options)
             yield frame, first_row
             first_row += len(frame)
@@ -65,7 +64,7 @@ class ParquetStream(FileStream):
 
     def __init__(self, request: Request) -> None:
         table = ParquetTable.open(request.file)
-        names, self._notes = column_names(table.names)
+        names, self._notes = table.names, table.notes
         super().__init__(request, table.rows, table.pieces, None)
         self.run = _few_at_a_time
         table = replace(table, names=names, pieces=[])
@@ -80,8 +79,6 @@ class ParquetStream(FileStream):
                 grid, request.options, lambda plan: _gathered(grid, plan), self._text_batches, totals=False
             )
         self._begin()
-        if len(set(table.schema.names)) < len(names):
-            self.obstacle = "some of its column names repeat"
 
     def _start(self, reader: _Reader, rows: int, filled: bool = False) -> pd.DataFrame:
         """The first rows; with ``filled``, the first without gaps."""
@@ -125,15 +122,6 @@ class ParquetStream(FileStream):
         stored = zip(table.names, table.schema.types, strict=True)
         return {name: kind for name, kind in stored if name not in self._all.as_text}
 
-    @property
-    def metadata(self) -> dict[bytes, bytes]:
-        table = self._all.table
-        return {b"geo": table.schema.metadata[b"geo"]} if table.has_shapes else {}
-
-    @property
-    def has_shapes(self) -> bool:
-        return self._all.table.has_shapes or super().has_shapes
-
 
 def _few_at_a_time(work: Callable[[Any], Any], items: Sequence[Any], label: str) -> Iterator[Any]:
     # in_threads sizes its pool when it is called, by the limit on BLAS.
@@ -143,12 +131,3 @@ def _few_at_a_time(work: Callable[[Any], Any], items: Sequence[Any], label: str)
 
 def _gathered(grid: Grid, plan: Plan) -> Gathered:
     return Gathered.of(grid.batches(plan), plan, grid.most_rows)
-
-
-def _as_frame(batch: Any) -> pd.DataFrame:
-    """Columns without gaps are only viewed. Integers with gaps stay integers, so that ids keep their digits."""
-    frame = batch.to_pandas(split_blocks=True, use_threads=False, ignore_metadata=True)
-    for name, column in zip(batch.column_names, batch.columns, strict=True):
-        if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
-            frame[name] = pd.Series(column, dtype=pd.ArrowDtype(column.type)).convert_dtypes()
-    return frame

@@ -18,7 +18,8 @@ import pyarrow.parquet
 
 from eigenatlas.analysis.streaming.batches import Key
 from eigenatlas.io import spreadsheets_out, writing
-from eigenatlas.io.atomic import PathLike, replacing
+from eigenatlas.io.atomic import PathLike, replacing, shared_folder
+from eigenatlas.io.parquet.writer import to_arrow
 from eigenatlas.io.streaming.base import FileStream
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -44,10 +45,7 @@ class _Saver:
         # A worker that was given up for dead may still be writing its own copy.
         path = self.folder / f"{key[0]}-{key[1]}-{uuid4().hex}"
         if self.separator is None:
-            columns = [
-                pa.array(cells, self.fields.get(name), from_pandas=True) for name, cells in rows.items()
-            ]
-            table = pa.table(columns, names=list(rows.columns))
+            table = to_arrow(rows, self.fields)
             with pa.OSFile(str(path), "wb") as file, pa.ipc.new_stream(file, table.schema) as writer:
                 writer.write_table(table)
         else:
@@ -61,13 +59,16 @@ class ScoresFile:
     def __init__(self, stream: FileStream, draft: Path, cleanup: ExitStack) -> None:
         self._stream, self._draft, self._cleanup = stream, draft, cleanup
         self._separator = SEPARATORS.get(draft.suffix.lower())
+        self._parts = (
+            draft.parent if stream.is_local else cleanup.enter_context(shared_folder(draft.parent.parent))
+        )
         self._output: Any = None
         self._lacks_mark = False
         self.notes: list[str] = []
 
     @property
     def saver(self) -> _Saver:
-        return _Saver(self._draft.parent, self._separator, self._stream.fields)
+        return _Saver(self._parts, self._separator, self._stream.fields)
 
     def collect(self, part: _Part) -> None:
         self.notes = part.notes
@@ -79,7 +80,7 @@ class ScoresFile:
 
     def _append_columns(self, part: _Part) -> None:
         with pa.OSFile(str(part.path)) as file:
-            table = pa.ipc.open_stream(file).read_all().replace_schema_metadata(self._stream.metadata)
+            table = pa.ipc.open_stream(file).read_all()
         if self._output is None:
             # Measurements rarely repeat, and trying a dictionary on them doubles the time.
             repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]

@@ -1,0 +1,1 @@
+"""Parquet and GeoParquet, as one file or as a folder of parts."""

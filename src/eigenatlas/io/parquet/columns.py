@@ -1,0 +1,114 @@
+"""From Parquet's columns to a DataFrame's, by what pandas and GeoParquet record about them."""
+
+import ast
+import json
+import re
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from eigenatlas.data.names import distinct
+from eigenatlas.io.names import column_names
+
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """The names by which a file's fields are known while it is read."""
+    return distinct(names, key=str)
+
+
+def plain_fields(schema: Any) -> list[Any]:
+    """A file's fields under unique names, with one type where writers have a choice."""
+
+    def plain(kind: Any) -> Any:
+        if pa.types.is_dictionary(kind):
+            return pa.dictionary(pa.int32(), plain(kind.value_type), kind.ordered)
+        if getattr(kind, "storage_type", kind) in (pa.string(), pa.large_string(), pa.string_view()):
+            return pa.large_string()
+        return pa.float64() if pa.types.is_decimal(kind) else kind
+
+    return [
+        pa.field(name, plain(field.type), metadata={"stored_name": field.name})
+        for name, field in zip(unique_names(schema.names), schema, strict=True)
+    ]
+
+
+def index_ranges(schema: Any) -> dict[str, tuple[int, int]]:
+    """The start and step of named row labels that pandas stored as a range, and not as a column."""
+    pandas = schema.pandas_metadata or {}
+    ranges = [each for each in pandas.get("index_columns", []) if isinstance(each, dict)]
+    taken = {None, *(each.get("field_name") for each in pandas.get("columns", []))}
+    return {str(each["name"]): (each["start"], each["step"]) for each in ranges if each["name"] not in taken}
+
+
+def arranged(schema: Any) -> tuple[Any, list[str], list[str]]:
+    """The schema with pandas's row labels first, the names that its columns get, and notes on those."""
+    pandas = schema.pandas_metadata or {}
+    stored = [each for each in pandas.get("index_columns", []) if isinstance(each, str)]
+    labels = [name for name in [*stored, *index_ranges(schema)] if name in schema.names]
+    # A column of bounding boxes is only an aid to searching the file.
+    coverings = (column.get("covering", {}) for column in _geo(schema)["columns"].values())
+    boxes = [covering["bbox"]["xmin"][0] for covering in coverings if "bbox" in covering]
+    fields = [field for field in schema if field.name not in labels + boxes]
+    names = [(field.metadata or {}).get(b"stored_name", field.name.encode()).decode() for field in fields]
+    if len(pandas.get("column_indexes", [])) > 1:
+        names = list(map(_joined_levels, names))
+    index = [schema.field(name) for name in labels]
+    if len(index) == 1 and _UNNAMED_INDEX.fullmatch(labels[0]) and pa.types.is_integer(index[0].type):
+        index = []
+    shown = distinct(["name" if _UNNAMED_INDEX.fullmatch(each.name) else each.name for each in index], names)
+    return pa.schema([*index, *fields], schema.metadata), *column_names([*shown, *names])
+
+
+def _joined_levels(name: str) -> str:
+    """pandas stores a name of several levels as the text of a tuple."""
+    try:
+        return " ".join(map(str, ast.literal_eval(name)))
+    except (ValueError, SyntaxError, TypeError):
+        return name
+
+
+def to_frame(rows: Any, schema: Any, names: list[str], whole: bool) -> pd.DataFrame:
+    """Some columns of a table with this schema. Integers with gaps stay integers, so ids keep their digits."""
+    if not names:
+        return pd.DataFrame(index=range(len(rows)))
+    geo, shown = _geo(schema), dict(zip(rows.column_names, names, strict=True))
+    special = {}
+    for name, column in zip(rows.column_names, rows.columns, strict=True):
+        if name in geo["columns"]:
+            special[name] = _shapes(column, geo["columns"][name])
+        elif column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+            special[name] = pd.Series(column, dtype=pd.ArrowDtype(column.type)).convert_dtypes().array
+    for name in special:
+        rows = rows.set_column(rows.schema.get_field_index(name), name, pa.repeat(False, len(rows)))
+    # The columns of a batch are only viewed, and so are not gathered into one block.
+    frame = rows.replace_schema_metadata(_period_and_interval_types(schema)).to_pandas(
+        split_blocks=not whole, use_threads=whole, self_destruct=whole
+    )
+    for name, values in special.items():
+        frame[name] = values
+    frame.columns = names
+    return frame.set_geometry(shown[geo["primary_column"]]) if geo["primary_column"] in shown else frame
+
+
+def _period_and_interval_types(schema: Any) -> dict[str, str]:
+    """The part of pandas's metadata without which these columns would be bare numbers."""
+    columns = (schema.pandas_metadata or {}).get("columns", [])
+    kept = [each for each in columns if str(each["numpy_type"]).startswith(("period", "interval"))]
+    return {"pandas": json.dumps({"index_columns": [], "columns": kept})} if kept else {}
+
+
+def _geo(schema: Any) -> dict[str, Any]:
+    return {"columns": {}, "primary_column": None} | json.loads((schema.metadata or {}).get(b"geo", "{}"))
+
+
+def _shapes(column: Any, description: dict[str, Any]) -> Any:
+    import geopandas
+
+    extension = {"ARROW:extension:name": f"geoarrow.{description['encoding'].lower()}"}
+    table = pa.table([column], schema=pa.schema([pa.field("shapes", column.type, metadata=extension)]))
+    shapes = geopandas.GeoDataFrame.from_arrow(table).geometry.array
+    shapes.crs = description.get("crs", "OGC:CRS84")
+    return shapes

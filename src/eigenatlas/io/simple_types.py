@@ -1,0 +1,63 @@
+"""Columns in the types that every format can hold: numbers, true and false, dates and text."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def simple_table(table: pd.DataFrame, keep: str | None = None) -> pd.DataFrame:
+    """The table with each column as a `simple_column`, except for the shapes in ``keep``."""
+    table = table.copy(deep=False)
+    for name, dtype in table.dtypes.items():
+        if name != keep and dtype not in (np.float64, np.int64):
+            table[name] = simple_column(table[name])
+    return table
+
+
+def simple_column(column: pd.Series) -> pd.Series:
+    """The column in a simple type. Shapes become WKT, bytes hexadecimal, and lists and records JSON."""
+    dtype = column.dtype
+    if dtype.name == "geometry":
+        import shapely
+
+        return pd.Series(shapely.to_wkt(column.to_numpy(), rounding_precision=-1), column.index, "string")
+    if isinstance(dtype, pd.SparseDtype):
+        return simple_column(column.sparse.to_dense())
+    if isinstance(dtype, pd.CategoricalDtype):
+        labels = simple_column(pd.Series(dtype.categories)).convert_dtypes().array
+        return pd.Series(labels.take(column.cat.codes.to_numpy(), allow_fill=True), column.index)
+    if isinstance(dtype, pd.ArrowDtype):
+        if dtype.kind not in "biuf":
+            return simple_column(pd.Series(column.tolist(), column.index, object))
+        nullable = {"b": "boolean", "i": "Int64", "u": "UInt64", "f": "float64"}
+        return simple_column(column.astype(nullable[dtype.kind]))
+    if dtype.kind == "f":
+        return column.astype(float) if dtype.itemsize not in (4, 8) else column
+    if dtype.kind == "u" and not (column >= 2**63).any():
+        return column.astype("int64" if isinstance(dtype, np.dtype) else "Int64")
+    if dtype.kind in "biM" or isinstance(dtype, pd.StringDtype):
+        return column
+    cells = column.astype(object).mask(column.isna(), None)
+    held = pd.api.types.infer_dtype(cells)
+    if held in ("string", "date", "empty"):
+        return cells
+    if held in ("boolean", "integer", "floating", "mixed-integer-float", "datetime") and dtype.kind == "O":
+        typed = cells.convert_dtypes()
+        if typed.dtype.kind != "O":
+            return simple_column(typed)
+    return pd.Series([None if cell is None else _as_text(cell) for cell in cells], column.index, "string")
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, list | tuple | dict | np.ndarray):
+        try:
+            return json.dumps(cell, ensure_ascii=False, default=_for_json)
+        except TypeError:
+            return str(cell)
+    return cell.hex() if isinstance(cell, bytes | bytearray) else str(cell)
+
+
+def _for_json(cell: Any) -> Any:
+    return cell.tolist() if isinstance(cell, np.ndarray | np.number | np.bool_) else _as_text(cell)
