@@ -74,7 +74,10 @@ def scores_both_ways(path, suffix):
     ]
     assert analyses[0].variables == analyses[1].variables
     whole, streamed = map(pd.read_csv if suffix == ".csv" else ea.read, outputs)
-    assert_frame_equal(streamed, whole, check_dtype=False)
+    assert_frame_equal(streamed.isna(), whole.isna())
+    # A DataFrame does not know a map from a list of pairs, so only the stream writes it to Parquet as a map.
+    same = [name for name in whole if (name, suffix) != ("map", ".parquet")]
+    assert_frame_equal(streamed[same], whole[same], check_dtype=False)
     return streamed
 
 

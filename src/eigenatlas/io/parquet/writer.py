@@ -43,7 +43,8 @@ def to_arrow(batch: pd.DataFrame, types: Mapping[str, Any]) -> Any:
         batch: Some rows.
         types: The Arrow types of columns whose own rows may not show them.
     """
-    columns, described = {}, {}
+    columns: dict[str, Any] = {}
+    described: dict[str, Any] = {}
     for name, cells in batch.items():
         if cells.dtype.name == "geometry":
             import shapely
