@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 import eigenatlas as ea
 from benchmarks.harness import Job
 from benchmarks.inputs import factor_table
-from eigenatlas.pca.null_eigenvalues import null_percentiles
+from eigenatlas.linalg.null_eigenvalues import null_percentiles
 
 COMPONENTS = 10
 TARGETS = {

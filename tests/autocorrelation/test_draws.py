@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from eigenatlas.autocorrelation.draws import Owners, draw_table, value_order
+from eigenatlas.autocorrelation.draws import SelfDrawIndex, draw_table, value_order
 
 
 @pytest.mark.parametrize(("n", "slots"), [(3, 3), (255, 255), (256, 40), (300, 299), (70_000, 9)])
@@ -31,7 +31,7 @@ def test_equal_rows_share_their_first_place():
 def test_self_draws_are_those_a_search_finds(places):
     sizes = np.array([1, 2, 2, 4])
     table = draw_table(np.random.default_rng(0), 6, 5, 50)
-    found = Owners(np.array(places), sizes, 6).self_draws(table)
+    found = SelfDrawIndex(np.array(places), sizes, 6).self_draws(table)
     expected = [
         (row, cell) for row in range(4) for cell in np.flatnonzero(table[: sizes[row]] == places[row])
     ]

@@ -12,7 +12,7 @@ import eigenatlas as ea
 from eigenatlas import progress
 from eigenatlas.autocorrelation import engine
 from eigenatlas.autocorrelation.draws import draw_table, value_order
-from eigenatlas.autocorrelation.null import Null
+from eigenatlas.autocorrelation.local_statistic import LocalStatistic
 from eigenatlas.autocorrelation.simulators import Lookups, Products
 from eigenatlas.autocorrelation.sorted_sums import SortedSums
 
@@ -24,7 +24,9 @@ COUNTERS = [(SortedSums, 1, True)] + [
 def linear_null(values, matrix):
     order, places = value_order(values)
     observed = (values * (matrix @ values)).sum(axis=1)
-    return Null(sparse.csr_array(matrix), values, values[order], places, observed, np.full(len(values), 1e-9))
+    return LocalStatistic(
+        sparse.csr_array(matrix), values, values[order], places, observed, np.full(len(values), 1e-9)
+    )
 
 
 @pytest.mark.parametrize(("counter", "terms", "equal"), COUNTERS)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from eigenatlas.linalg.null_eigenvalues import null_percentiles
 from eigenatlas.pca import PCA, component_rules, parallel_thresholds, survey_weights
-from eigenatlas.pca.null_eigenvalues import null_percentiles
 
 
 def with_variances(values):

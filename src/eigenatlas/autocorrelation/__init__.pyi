@@ -1,10 +1,10 @@
 from .boxes import BoxClasses as BoxClasses
 from .boxes import box_classes as box_classes
+from .global_statistics import geary as geary
+from .global_statistics import moran as moran
 from .local import local_geary as local_geary
 from .local import local_moran as local_moran
 from .matching import neighbor_match as neighbor_match
-from .overall import geary as geary
-from .overall import moran as moran
 from .results import GlobalResult as GlobalResult
 from .results import LocalMoran as LocalMoran
 from .results import LocalResult as LocalResult

@@ -56,7 +56,7 @@ class SelfDraws(NamedTuple):
     cells: Integers
 
 
-class Owners:
+class SelfDrawIndex:
     """Which rows have to skip each place of the pool. Rows of equal value all skip the same one."""
 
     def __init__(self, places: Integers, sizes: Integers, pool_size: int) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from eigenatlas import progress
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.autocorrelation.draws import draw_table
-from eigenatlas.autocorrelation.null import Counter, Null
+from eigenatlas.autocorrelation.local_statistic import LocalStatistic, TailCounter
 from eigenatlas.autocorrelation.significance import chosen_tail, permutation_p_value, sides
 from eigenatlas.autocorrelation.simulators import Lookups, Products
 from eigenatlas.autocorrelation.sorted_sums import SortedSums
@@ -22,7 +22,7 @@ from eigenatlas.parallel import blocks, in_threads, single_threaded_blas
 
 USUAL_DRAWS = 99_999
 FEWEST_DEFAULT_DRAWS = 9_999
-# Rows with more neighbours than this make every draw dear, even on the fast path.
+# Rows with more neighbours than this make every draw costly, even on the fast path.
 HUB_SIZE = 64
 # Limits on the default number of draws, in the units of `_work_per_draw`.
 FAST_PATH_BUDGET = 5e10
@@ -48,11 +48,11 @@ def wanted_draws(n: int, alpha: float) -> int:
     return max(USUAL_DRAWS, ceil(round(2 * n / alpha, 6)))
 
 
-def default_draws(null: Null, alpha: float) -> int:
+def default_draws(statistic: LocalStatistic, alpha: float) -> int:
     """`wanted_draws`, or the largest of 9,999, 19,999, 49,999, 99,999, ... that the budget allows."""
-    wanted = wanted_draws(len(null.pool), alpha)
-    cheap = _has_fast_path(null) and null.sizes.max() <= HUB_SIZE
-    affordable = (FAST_PATH_BUDGET if cheap else BUDGET) / _work_per_draw(null)
+    wanted = wanted_draws(len(statistic.pool), alpha)
+    cheap = _has_fast_path(statistic) and statistic.sizes.max() <= HUB_SIZE
+    affordable = (FAST_PATH_BUDGET if cheap else BUDGET) / _work_per_draw(statistic)
     if wanted <= affordable:
         return wanted
     steps = (step * 10**power - 1 for power in range(4, 10) for step in (1, 2, 5))
@@ -60,36 +60,36 @@ def default_draws(null: Null, alpha: float) -> int:
 
 
 def permutation_test(
-    null: Null, draws: int, *, alternative: str, alpha: float, seed: int, label: str
+    statistic: LocalStatistic, draws: int, *, alternative: str, alpha: float, seed: int, label: str
 ) -> Outcome:
     """Compare each row with up to ``draws`` random sets of neighbours.
 
     At fixed checkpoints, rows with enough draws as extreme as their own value drop out, and their p-value
     comes from the draws made so far. This is Besag and Clifford's rule, and it keeps the test valid.
     """
-    tails = np.zeros((2, len(null.pool)), np.int64)
-    made = np.zeros(len(null.pool), np.int64)
+    tails = np.zeros((2, len(statistic.pool)), np.int64)
+    made = np.zeros(len(statistic.pool), np.int64)
     # With no draws a row's p-value is 1, which is right where the statistic is zero whatever is drawn.
-    active = np.flatnonzero(null.queries.any(axis=1))
+    active = np.flatnonzero(statistic.queries.any(axis=1))
     enough = min(PLENTY, ceil(max(alpha, 0.05) * (draws + 1) / sides(alternative)))
     start = 0
     # Until it has freed one large block, glibc hands the memory of every table back to the system, and
     # faulting it in again doubles the time on small maps. This block is never touched, so it costs nothing.
     np.empty(2**21)
     with progress.task(label, draws) as advance:
-        for stop in _checkpoints(null, draws, enough):
+        for stop in _checkpoints(statistic, draws, enough):
             if not len(active):
                 break
-            counter = _counter_for(null)(null, active)
-            tails[:, counter.rows] += _count(counter, len(null.pool), range(start, stop), seed, advance)
+            counter = _counter_for(statistic)(statistic, active)
+            tails[:, counter.rows] += _count(counter, len(statistic.pool), range(start, stop), seed, advance)
             made[active] = start = stop
             settled = chosen_tail(tails[0, active], tails[1, active], alternative) >= enough
-            active = active[~(settled & (_fewest_draws(null, null.sizes[active]) <= stop))]
+            active = active[~(settled & (_fewest_draws(statistic, statistic.sizes[active]) <= stop))]
     return Outcome(permutation_p_value(tails[0], tails[1], made, alternative), tails[0] < tails[1])
 
 
 def _count(
-    counter: Counter, pool_size: int, draws: range, seed: int, advance: Callable[[float], None]
+    counter: TailCounter, pool_size: int, draws: range, seed: int, advance: Callable[[float], None]
 ) -> Integers:
     """The counter's two tails over these draws."""
     total = np.zeros((2, len(counter.rows)), np.int64)
@@ -115,39 +115,39 @@ def _even_blocks(draws: range, largest: int) -> list[range]:
     return [draws[part] for part in blocks(len(draws), size)]
 
 
-def _has_fast_path(null: Null) -> bool:
-    return null.equal_weights and null.pool.shape[1] == 1
+def _has_fast_path(statistic: LocalStatistic) -> bool:
+    return statistic.equal_weights and statistic.pool.shape[1] == 1
 
 
-def _counter_for(null: Null) -> type[Counter]:
-    if _has_fast_path(null):
+def _counter_for(statistic: LocalStatistic) -> type[TailCounter]:
+    if _has_fast_path(statistic):
         return SortedSums
     # Rough nanoseconds per draw. Products also gather every term of each drawn value, twice over.
-    n, terms = null.pool.shape
-    products = _multiplications(null) / 45 + 2 * terms * null.links.nnz / n
-    return Lookups if n <= MOST_ROWS_TO_LOOK_UP and 0.6 * null.links.nnz < products else Products
+    n, terms = statistic.pool.shape
+    products = _multiplications(statistic) / 45 + 2 * terms * statistic.links.nnz / n
+    return Lookups if n <= MOST_ROWS_TO_LOOK_UP and 0.6 * statistic.links.nnz < products else Products
 
 
-def _multiplications(null: Null) -> int:
-    return null.pool.shape[1] * (len(null.pool) if null.equal_weights else null.links.nnz)
+def _multiplications(statistic: LocalStatistic) -> int:
+    return statistic.pool.shape[1] * (len(statistic.pool) if statistic.equal_weights else statistic.links.nnz)
 
 
-def _work_per_draw(null: Null) -> float:
+def _work_per_draw(statistic: LocalStatistic) -> float:
     """The cost of one more draw if no row stops early: about a nanosecond of one core for each unit."""
-    slots, terms = int(null.sizes.max()) + 1, null.pool.shape[1]
-    if _has_fast_path(null):
+    slots, terms = int(statistic.sizes.max()) + 1, statistic.pool.shape[1]
+    if _has_fast_path(statistic):
         return 25.0 * slots
-    return (20.0 + terms) * slots + len(null.pool) / 2 + _multiplications(null) / 30
+    return (20.0 + terms) * slots + len(statistic.pool) / 2 + _multiplications(statistic) / 30
 
 
-def _fewest_draws(null: Null, sizes: Integers) -> Integers:
+def _fewest_draws(statistic: LocalStatistic, sizes: Integers) -> Integers:
     """The draws that rows with this many neighbours get in any case, because they cost next to nothing."""
-    fewest = np.maximum(1024, 2**24 // (len(null.pool) * np.maximum(sizes, 8)))
-    return np.where(sizes <= HUB_SIZE, 2**21, fewest) if _has_fast_path(null) else fewest
+    fewest = np.maximum(1024, 2**24 // (len(statistic.pool) * np.maximum(sizes, 8)))
+    return np.where(sizes <= HUB_SIZE, 2**21, fewest) if _has_fast_path(statistic) else fewest
 
 
-def _checkpoints(null: Null, draws: int, enough: int) -> Iterator[int]:
-    stop = max(3 * enough, int(_fewest_draws(null, null.sizes.max(keepdims=True))[0]))
+def _checkpoints(statistic: LocalStatistic, draws: int, enough: int) -> Iterator[int]:
+    stop = max(3 * enough, int(_fewest_draws(statistic, statistic.sizes.max(keepdims=True))[0]))
     while 1.25 * stop < draws:
         yield stop
         stop *= 2

@@ -1,4 +1,4 @@
-"""Local Moran and local Geary: each statistic, its null, and the names of its clusters."""
+"""Local Moran and local Geary: each statistic, and the names of its clusters."""
 
 from typing import Any
 
@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation.columns import EPS, Columns
 from eigenatlas.autocorrelation.draws import value_order
-from eigenatlas.autocorrelation.null import Null
-from eigenatlas.autocorrelation.procedure import Prepared, Procedure
+from eigenatlas.autocorrelation.local_statistic import LocalStatistic
+from eigenatlas.autocorrelation.procedure import LocalTestData, LocalTestOptions
 from eigenatlas.autocorrelation.results import LocalMoran, PermutedResult
 from eigenatlas.parallel import blocks
 from eigenatlas.validation import Seed
@@ -56,8 +56,8 @@ def local_moran(
     >>> local_moran(hill, knn(sites, 4)).table["cluster"].iloc[[20, 50]].tolist()
     ['Not significant', 'High-High']
     """
-    test = Procedure.checked(permutations, alternative, alpha, correction, seed)
-    data = Prepared.of(Columns.of(x).single("local_moran"), w, style)
+    test = LocalTestOptions.checked(permutations, alternative, alpha, correction, seed)
+    data = LocalTestData.of(Columns.of(x).single("local_moran"), w, style)
     z = data.z[:, 0]
     lag = data.links @ z
     rounding = data.rounding[0] + 32 * EPS * np.abs(z).max()
@@ -65,8 +65,8 @@ def local_moran(
     # Only the sign of z matters to the test, and a z of zero gives the same statistic in every draw.
     signs = np.where(np.abs(z) > rounding, np.sign(z), 0.0)
     order, places = value_order(data.z)
-    null = Null(data.links, signs[:, None], data.z[order], places, signs * lag, slack)
-    run = test.run(null, "Local Moran")
+    tested = LocalStatistic(data.links, signs[:, None], data.z[order], places, signs * lag, slack)
+    run = test.run(tested, "Local Moran")
     high = signs > 0
     # A lag of zero can be significant among skewed values. It is then high or low against the draws.
     high_lag = np.where(np.abs(lag) > slack, lag > 0, run.outcome.alike == high)
@@ -105,12 +105,12 @@ def local_geary(
         style: ``"row"`` scales each row's weights to sum to 1; ``"raw"`` uses them as they are.
         seed: Seeds the draws. The result does not depend on the order of the rows or on threads.
     """
-    test = Procedure.checked(permutations, alternative, alpha, correction, seed)
-    data = Prepared.of(Columns.of(x), w, style)
+    test = LocalTestOptions.checked(permutations, alternative, alpha, correction, seed)
+    data = LocalTestData.of(Columns.of(x), w, style)
     variables = data.z.shape[1]
     differences = _squared_differences(data.z, data.links)
     statistic = _row_sums(data.links, data.links.data * differences)
-    run = test.run(_geary_null(data, differences, statistic), "Local Geary")
+    run = test.run(_geary_statistic(data, differences, statistic), "Local Geary")
     values = {"statistic": statistic / variables}
     if variables > 1:
         return PermutedResult(**run.fields(data, values, 1 - run.outcome.alike, MULTIVARIATE_CLUSTERS))
@@ -130,8 +130,8 @@ def _squared_differences(z: Floats, links: csr_array) -> Floats:
     return result
 
 
-def _geary_null(data: Prepared, differences: Floats, statistic: Floats) -> Null:
-    """Geary's null, from −|zᵢ − zⱼ|² = 2zᵢ·zⱼ − |zⱼ|² − |zᵢ|², whose last term no draw changes."""
+def _geary_statistic(data: LocalTestData, differences: Floats, statistic: Floats) -> LocalStatistic:
+    """Geary's statistic for the engine, from −|zᵢ − zⱼ|² = 2zᵢ·zⱼ − |zⱼ|² − |zᵢ|², whose last term no draw changes."""
     order, places = value_order(data.z)
     # An outlier squeezes the other rows together, far from the mean, where the expansion would lose digits.
     z = data.z - np.median(data.z[order[:: max(1, len(order) // 1000)]], axis=0)
@@ -142,7 +142,7 @@ def _geary_null(data: Prepared, differences: Floats, statistic: Floats) -> Null:
     slack = 4 * rounding * np.sqrt(total * spread) + 256 * EPS * (total * squares + spread)
     observed = _row_sums(data.links, data.links.data) * squares - statistic
     queries = np.column_stack([2 * z, np.full(len(z), -1.0)])
-    return Null(data.links, queries, np.column_stack([z, squares])[order], places, observed, slack)
+    return LocalStatistic(data.links, queries, np.column_stack([z, squares])[order], places, observed, slack)
 
 
 def _row_sums(links: csr_array, values: Floats) -> Floats:

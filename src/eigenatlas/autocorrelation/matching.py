@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats, Integers
+from eigenatlas.autocorrelation.attribute_neighbors import AttributeNeighbors
 from eigenatlas.autocorrelation.columns import Columns, Standardized
-from eigenatlas.autocorrelation.likeness import Likeness
 from eigenatlas.autocorrelation.results import NOT_SIGNIFICANT, LocalResult
 from eigenatlas.autocorrelation.sample import Sample, matched_rows
 from eigenatlas.autocorrelation.significance import checked_correction, significance_cutoff
@@ -56,7 +56,7 @@ def neighbor_match(
     notes = sample.notes("a missing value or no shape") + scaled.notes(columns)
 
     neighbors = sites.take(kept).nearest(k).rows
-    matches, similar = Likeness(scaled).overlap(neighbors)
+    matches, similar = AttributeNeighbors(scaled).overlap(neighbors)
     if tied := int(np.count_nonzero(similar > k)):
         notes.append(
             f"For {counted(tied, 'row')}, several rows tie for the last of the {k:,} most similar. "

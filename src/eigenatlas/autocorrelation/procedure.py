@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.autocorrelation import engine
 from eigenatlas.autocorrelation.columns import Columns, Standardized
-from eigenatlas.autocorrelation.null import Null
+from eigenatlas.autocorrelation.local_statistic import LocalStatistic
 from eigenatlas.autocorrelation.results import NOT_SIGNIFICANT
 from eigenatlas.autocorrelation.sample import Sample, linked_sample, read_weights_argument
 from eigenatlas.autocorrelation.significance import (
@@ -25,7 +25,7 @@ from eigenatlas.validation import Seed, fraction, one_of, seed_of, whole_number
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class LocalTestData:
     """The standardised values and the weights of the rows that are tested."""
 
     sample: Sample
@@ -36,7 +36,7 @@ class Prepared:
     notes: list[str]
 
     @classmethod
-    def of(cls, columns: Columns, w: Any, style: str) -> "Prepared":
+    def of(cls, columns: Columns, w: Any, style: str) -> "LocalTestData":
         weights, notes = read_weights_argument(w)
         sample, links = linked_sample(columns, weights, style)
         sample.require(3, columns)
@@ -46,7 +46,7 @@ class Prepared:
 
 
 @dataclass(frozen=True)
-class Procedure:
+class LocalTestOptions:
     """The options of a permutation test."""
 
     permutations: int | None
@@ -58,7 +58,7 @@ class Procedure:
     @classmethod
     def checked(
         cls, permutations: int | None, alternative: str, alpha: float, correction: str | None, seed: Seed
-    ) -> "Procedure":
+    ) -> "LocalTestOptions":
         return cls(
             None if permutations is None else whole_number("permutations", permutations),
             one_of("alternative", alternative, ALTERNATIVES),
@@ -67,19 +67,19 @@ class Procedure:
             seed_of(seed),
         )
 
-    def run(self, null: Null, method: str) -> "Run":
-        draws = self.permutations or engine.default_draws(null, self.alpha)
+    def run(self, statistic: LocalStatistic, method: str) -> "LocalTestRun":
+        draws = self.permutations or engine.default_draws(statistic, self.alpha)
         outcome = engine.permutation_test(
-            null, draws, alternative=self.alternative, alpha=self.alpha, seed=self.seed, label=method
+            statistic, draws, alternative=self.alternative, alpha=self.alpha, seed=self.seed, label=method
         )
-        return Run(self, method, draws, outcome)
+        return LocalTestRun(self, method, draws, outcome)
 
 
 @dataclass(frozen=True)
-class Run:
+class LocalTestRun:
     """A finished permutation test."""
 
-    test: Procedure
+    test: LocalTestOptions
     method: str
     draws: int
     outcome: engine.Outcome
@@ -89,7 +89,7 @@ class Run:
         return min(1.0, sides(self.test.alternative) / (self.draws + 1))
 
     def fields(
-        self, data: Prepared, values: dict[str, Floats], clusters: Integers, names: tuple[str, ...]
+        self, data: LocalTestData, values: dict[str, Floats], clusters: Integers, names: tuple[str, ...]
     ) -> dict[str, Any]:
         """What a `PermutedResult` holds. ``clusters`` is each row's place in ``names`` if it is significant."""
         p_values, test = self.outcome.p_values, self.test

@@ -113,7 +113,7 @@ class LocalResult(Summarized):
     @property
     def significance(self) -> pd.Series:
         """Each significant row's band of p-value, from the cutoff down; the others keep their ``cluster``."""
-        # A band above the cutoff would be empty, and so deny that any p-value lies in it.
+        # Only significant rows get a band, so one above the cutoff would look empty although p-values lie in it.
         shown = float(f"{self.cutoff:.3g}")
         levels = np.array([shown, *(level for level in BANDS if level < shown)])
         clusters = self.table["cluster"].array

@@ -92,7 +92,7 @@ def matched_rows(columns: Columns, index: pd.Index | None, n: int, name: str) ->
 
 
 def read_weights_argument(w: Any) -> tuple[Weights, list[str]]:
-    """``w`` as Weights, and what converting it changed, which the caller has had no other way to see."""
+    """``w`` as Weights, and the notes from converting it. Ready-made Weights have shown their notes already."""
     weights = as_weights(w)
     return weights, [] if weights is w else list(weights.notes)
 
@@ -111,7 +111,7 @@ def _with_neighbors(matrix: csr_array, kept: Mask) -> Mask:
     if not signed and kept.all() and np.diff(matrix.indptr).all():
         return kept
     sizes = abs(matrix) if signed else matrix
-    # Removing a row can strand the rows that pointed to it, so this repeats.
+    # Removing a row can leave other rows without neighbours, so this repeats until none is removed.
     while True:
         present = kept.astype(float)
         sums = matrix @ present

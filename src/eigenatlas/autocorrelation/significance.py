@@ -69,8 +69,8 @@ def significance_cutoff(p_values: ArrayLike, alpha: float = 0.05, correction: st
     alpha, correction = fraction("alpha", alpha), checked_correction(correction)
     p = np.asarray(p_values, dtype=float).ravel()
     p = p[~np.isnan(p)]
-    if strays := int(np.count_nonzero((p < 0) | (p > 1))):
-        raise InputError(f"A p-value lies between 0 and 1, unlike {counted(strays, 'value')} given.")
+    if invalid := int(np.count_nonzero((p < 0) | (p > 1))):
+        raise InputError(f"A p-value lies between 0 and 1, unlike {counted(invalid, 'value')} given.")
     tests = 1 if correction is None else max(len(p), 1)
     # A permutation p-value often equals its bound, and rounding must not decide on which side it falls.
     leeway = 1 + 1e-12

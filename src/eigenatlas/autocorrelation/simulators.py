@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from eigenatlas.arrays import Floats, Integers, Mask
-from eigenatlas.autocorrelation.null import Counter, Null
+from eigenatlas.autocorrelation.local_statistic import LocalStatistic, TailCounter
 from eigenatlas.parallel import blocks, single_threaded_blas
 
 # Values simulated at a time: few enough to stay in the cache, and enough that threads seldom wait for the GIL.
@@ -25,17 +25,17 @@ class Tile(NamedTuple):
     weights: Floats | None
 
 
-class Simulator(Counter):
+class Simulator(TailCounter):
     """Any terms and weights: computes each row's statistic under each draw, a tile of rows at a time."""
 
-    def __init__(self, null: Null, rows: Integers) -> None:
-        super().__init__(null, rows)
-        self._equal_weights = null.equal_weights
-        self._queries = null.queries[self.rows]
+    def __init__(self, statistic: LocalStatistic, rows: Integers) -> None:
+        super().__init__(statistic, rows)
+        self._equal_weights = statistic.equal_weights
+        self._queries = statistic.queries[self.rows]
         if self._equal_weights:
-            self._queries *= null.first_weights[self.rows, None]
-        self._own = np.einsum("ij,ij->i", self._queries, self._pool[null.places[self.rows]])
-        self._tiles = list(self._cut(null.links))
+            self._queries *= statistic.first_weights[self.rows, None]
+        self._own = np.einsum("ij,ij->i", self._queries, self._pool[statistic.places[self.rows]])
+        self._tiles = list(self._cut(statistic.links))
 
     def _cut(self, links: csr_array) -> Iterator[Tile]:
         for size, group in self._groups.items():
@@ -49,20 +49,20 @@ class Simulator(Counter):
 
     def count(self, table: Integers) -> Integers:
         draws = table.shape[1]
-        rows, cells = _sorted_pairs(*self._owners.self_draws(table), table.size)
+        rows, cells = _sorted_pairs(*self._self_draw_index.self_draws(table), table.size)
         slots = cells // draws
         columns = cells - slots * draws
         spares = table.take(self._sizes.take(rows) * draws + columns)
-        mends = self._scores(rows, spares) - self._own.take(rows)
+        corrections = self._scores(rows, spares) - self._own.take(rows)
         edges = rows.searchsorted([0, *(tile.rows.stop for tile in self._tiles)]).tolist()
         counts = np.empty((2, len(self.rows)), np.int64)
         for tile, values, (start, stop) in zip(
             self._tiles, self._simulate(table), pairwise(edges), strict=True
         ):
-            within, mend = rows[start:stop] - tile.rows.start, mends[start:stop]
+            within, correction = rows[start:stop] - tile.rows.start, corrections[start:stop]
             if tile.weights is not None:
-                mend = mend * tile.weights[within, slots[start:stop]]
-            values[within, columns[start:stop]] += mend
+                correction = correction * tile.weights[within, slots[start:stop]]
+            values[within, columns[start:stop]] += correction
             marks = np.empty((2, *values.shape), bool)
             np.greater_equal(values, self._low[tile.rows, None], out=marks[0])
             np.less_equal(values, self._high[tile.rows, None], out=marks[1])
@@ -70,7 +70,7 @@ class Simulator(Counter):
         return counts
 
     def _simulate(self, table: Integers) -> Iterator[Floats]:
-        """For each tile, rows × draws: the statistics before self-draws are mended."""
+        """For each tile, rows × draws: the statistics before self-draws are corrected."""
         raise NotImplementedError
 
     def _scores(self, rows: Integers, places: Integers) -> Floats:
@@ -119,8 +119,8 @@ class Products(Simulator):
 class Lookups(Simulator):
     """Few rows and many terms: what each value would add to each row is computed once, and then looked up."""
 
-    def __init__(self, null: Null, rows: Integers) -> None:
-        super().__init__(null, rows)
+    def __init__(self, statistic: LocalStatistic, rows: Integers) -> None:
+        super().__init__(statistic, rows)
         # Threads that BLAS woke for this would spin for a while, on the cores that the draws need.
         with single_threaded_blas():
             self._all_scores = self._queries @ self._pool.T

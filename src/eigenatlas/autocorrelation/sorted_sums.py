@@ -3,18 +3,18 @@
 import numpy as np
 
 from eigenatlas.arrays import Floats, Integers
-from eigenatlas.autocorrelation.null import Counter, Null
+from eigenatlas.autocorrelation.local_statistic import LocalStatistic, TailCounter
 
 
-class SortedSums(Counter):
+class SortedSums(TailCounter):
     """One term and equal weights: rows with equally many neighbours look themselves up in the same sums."""
 
-    def __init__(self, null: Null, rows: Integers) -> None:
-        factors = null.queries[:, 0] * null.first_weights
+    def __init__(self, statistic: LocalStatistic, rows: Integers) -> None:
+        factors = statistic.queries[:, 0] * statistic.first_weights
         # A binary search is several times faster when its keys come in order.
-        super().__init__(null, rows[np.argsort(null.observed[rows] / factors[rows])])
+        super().__init__(statistic, rows[np.argsort(statistic.observed[rows] / factors[rows])])
         factors = factors[self.rows]
-        self._own = self._pool.take(null.places[self.rows])
+        self._own = self._pool.take(statistic.places[self.rows])
         self._reversed = factors < 0
         ends = self._low / factors, self._high / factors
         self._low, self._high = np.minimum(*ends), np.maximum(*ends)
@@ -27,7 +27,7 @@ class SortedSums(Counter):
         sums = self._pool.take(table)
         for slot in range(1, len(sums)):
             sums[slot] += sums[slot - 1]
-        counts = self._mending(table, sums)
+        counts = self._self_draw_corrections(table, sums)
         for size, group in self._groups.items():
             ordered = sums[size - 1]
             ordered.sort()
@@ -39,10 +39,10 @@ class SortedSums(Counter):
             counts[1, group] += under
         return np.where(self._reversed, counts[::-1], counts)
 
-    def _mending(self, table: Integers, sums: Floats) -> Integers:
+    def _self_draw_corrections(self, table: Integers, sums: Floats) -> Integers:
         """What the counts gain or lose when the spare slot stands in for each self-draw."""
         draws = table.shape[1]
-        rows, cells = self._owners.self_draws(table)
+        rows, cells = self._self_draw_index.self_draws(table)
         last = (self._sizes.take(rows) - 1 - cells // draws) * draws + cells
         wrong = sums.take(last)
         right = sums[1:].take(last) - self._own.take(rows)

@@ -1,4 +1,4 @@
-"""Mergeable moments, eigensolvers and the sign rule. Everything here works on arrays and knows no labels."""
+"""Mergeable moments, eigensolvers, the sign rule and the null hypothesis, on arrays without labels."""
 
 import lazy_loader
 

@@ -6,6 +6,8 @@ from .eigen import iterative_eigenpairs as iterative_eigenpairs
 from .eigen import numerical_rank as numerical_rank
 from .eigen import signs as signs
 from .moments import Moments as Moments
+from .null import ExchangeableRows as ExchangeableRows
+from .null import Null as Null
 from .solvers import Decomposition as Decomposition
 from .solvers import choose_solver as choose_solver
 from .solvers import decompose as decompose

@@ -46,7 +46,7 @@ class Centred:
         right = np.ascontiguousarray(right)
         product = np.empty((self._matrix.shape[0], right.shape[1]))
         work = tasks(self._matrix, self._fewest_rows(right))
-        # NumPy broadcasts slowly over short rows, so the shift is spelt out for a whole block.
+        # NumPy broadcasts slowly over short rows, so the shift is repeated for every row of a block.
         shifts = np.tile(shift, (work[0][0].stop if work else 0, 1))
 
         @np.errstate(invalid="ignore", over="ignore")
@@ -70,7 +70,7 @@ class Centred:
         return reduce(np.add, in_threads(add_up, tasks(self._matrix, self._fewest_rows(left)))).T - shift
 
     def _fewest_rows(self, other: Floats) -> int:
-        # Each block reads all of the other factor, which must not outweigh the block itself.
+        # Each block's product reads the whole of the other factor, so a block must be tall enough to repay that.
         rows = min(8 * other.shape[1], 512)
         return rows if rows * self._matrix.shape[1] > 2**16 else 1
 

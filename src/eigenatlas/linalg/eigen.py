@@ -31,7 +31,7 @@ def signs(vectors: Floats) -> Floats:
 
 
 def fix_signs(vectors: Floats) -> Floats:
-    """The columns, turned by the rule of `signs`."""
+    """The columns, each multiplied by its sign from `signs`."""
     return vectors * signs(vectors)[..., None, :]
 
 
@@ -43,7 +43,7 @@ def numerical_rank(eigenvalues: Floats, shape: tuple[int, int]) -> int:
 
 
 class DenseEigen:
-    """All eigenvalues of a symmetric matrix, and then as many eigenvectors as turn out to be wanted.
+    """All eigenvalues of a symmetric matrix, and then as many eigenvectors as rotation out to be wanted.
 
     The costly step, reduction to tridiagonal form, is done once and serves both. With ``overwrite`` it
     uses the matrix's own memory.
@@ -77,7 +77,7 @@ class DenseEigen:
             if failed:
                 found = eigh_tridiagonal(self._diagonal, self._beside)[1]
         vectors = np.array(found[:, ::-1][:, :count])
-        # The reflectors start on the second row. Seen from there, they need no copy.
+        # The Householder reflectors start on the second row. A view that starts there avoids copying them.
         reflectors = self._reflectors.ravel("F")[1 : 1 - order].reshape(order, -1, order="F")
         vectors[1:] = lapack.dormqr("L", "N", reflectors, self._tau, vectors[1:], 64 * (count + 65))[0]
         return vectors
@@ -107,9 +107,9 @@ def nearby_eigenpairs(matrices: Floats, starts: Floats, exact: int) -> tuple[Flo
     for _ in range(FILTER_ROUNDS):
         block = np.linalg.qr(block).Q
         image = matrices @ block
-        found, turn = np.linalg.eigh(block.mT @ image)
-        found, turn = found[:, ::-1], turn[..., ::-1].copy()
-        block, image = block @ turn, image @ turn
+        found, rotation = np.linalg.eigh(block.mT @ image)
+        found, rotation = found[:, ::-1], rotation[..., ::-1].copy()
+        block, image = block @ rotation, image @ rotation
         values[pending], vectors[pending] = found, block
         errors = np.linalg.norm((image - block * found[:, None, :])[..., :exact], axis=1)
         going = (errors > 1e-6 * found[:, :exact]).any(axis=1)
@@ -119,7 +119,7 @@ def nearby_eigenpairs(matrices: Floats, starts: Floats, exact: int) -> tuple[Flo
             pending, matrices, block, image, found = (
                 a[going] for a in (pending, matrices, block, image, found)
             )
-        # The polynomial stays within ±1 up to the last Ritz value, and soars beyond it.
+        # The Chebyshev polynomial stays within ±1 up to the last Ritz value, and so amplifies only larger ones.
         slope = 2 / np.maximum(found[:, -1], 1e-12 * found[:, 0])[:, None, None]
         before, block = block, slope * image - block
         for _ in range(FILTER_DEGREE - 1):
@@ -151,10 +151,11 @@ def iterative_eigenpairs(operator: Any, count: int, seed: Seed = 0) -> tuple[Flo
     size = np.linalg.norm(operator @ probe) / np.linalg.norm(probe)
     if size == 0:
         return np.zeros(count), np.eye(order, count)
-    # ARPACK's test of convergence turns absolute for small eigenvalues, so the units are taken out.
+    # ARPACK's tolerance is absolute for small eigenvalues, so the operator is scaled to a norm of about 1.
     operator = operator * (1 / size)
     values, vectors = _lanczos(operator, count, random, CONVERGED)
-    # One Lanczos run can miss a copy of a repeated eigenvalue, as on a lattice. Look behind those found.
+    # One Lanczos run can miss a copy of a repeated eigenvalue, as on a lattice.
+    # So the search is repeated without the pairs found, until it finds nothing larger than the last of them.
     while True:
         rest = _deflated(operator, values, vectors)
         if _lanczos(rest, 1, random, 1e-3)[0][0] <= values[-1] + 1e-10 * np.abs(values).max():

@@ -10,7 +10,7 @@ from eigenatlas.arrays import Floats, Mask
 from eigenatlas.linalg.rows import Columns, Matrix, read, shift_columns, tasks
 from eigenatlas.parallel import blocks, in_threads
 
-# A spread this small beside the mean is what rounding leaves of a constant, as in 0.1 + 0.2 and 0.3.
+# A column whose spread is below this share of its mean is constant but for rounding, as with 0.1 + 0.2 and 0.3.
 ROUNDING = 4 * np.finfo(np.float64).eps
 # Above this share of filled cells, BLAS on dense blocks beats a sparse product.
 DENSE_ENOUGH = 0.05
@@ -67,7 +67,7 @@ class Moments:
         # BLAS needs blocks at least as tall as they are wide to reach its speed.
         work = tasks(X, fewest_rows=min(2 * p, 2048) if cross and p > 180 else 1)
         if isinstance(X, Columns) and len(work[0]) == 1 and p <= 180:
-            # Each task finds an origin and is merged, which costs a quarter of one narrow block.
+            # Finding a task's origin and merging it costs a quarter of a narrow block, so tasks are grouped.
             work = [[task[0] for task in work[group]] for group in blocks(len(work), 8)]
         if weights is not None:
             work = [task for task in work if weights[task[0].start : task[-1].stop].any()]
@@ -159,11 +159,11 @@ def _of_blocks(X: Matrix, weights: Floats | None, task: list[slice], cross: bool
         task = sorted(task, key=lambda rows: -weights[rows].sum())
         origin = _origin(read(X, task[0]), weights[task[0]])
     else:
-        # Rows of equal weight need only a few of them to come as near.
+        # Without weights, the mean of a small sample of rows is near enough to serve as the origin.
         step = max(len(ones) // ROWS_FOR_ORIGIN, 1)
         some = X[task[0].start : task[0].stop : step] if isinstance(X, Columns) else read(X, task[0])[::step]
         origin = _origin(some, ones[: len(some)])
-    # Fresh memory for each block would cost as much as its products.
+    # One buffer serves all blocks, because allocating one takes as long as computing its products.
     scratch = np.empty(len(ones) * X.shape[1] if isinstance(X, Columns) else 0)
     for rows in task:
         roots = ones[: rows.stop - rows.start] if weights is None else np.sqrt(weights[rows])
@@ -184,7 +184,7 @@ def _of_blocks(X: Matrix, weights: Floats | None, task: list[slice], cross: bool
 
 @np.errstate(invalid="ignore", over="ignore")
 def _of_sparse(X: sparse.csr_array, weights: Floats | None, cross: bool) -> Moments:
-    """Zero is a good origin for a column that is at least half zeros. The others are full anyway."""
+    """The moments of a sparse matrix. Only columns that are mostly not zero are shifted, so it stays sparse."""
     each = np.ones(X.shape[0]) if weights is None else weights
     full = np.flatnonzero((each @ X) ** 2 > 0.5 * each.sum() * (each @ X.multiply(X)))
     origin = np.zeros(X.shape[1])

@@ -205,7 +205,7 @@ def _solve(
             vectors = to_columns(vectors)
             vectors /= np.sqrt(np.einsum("ij,ij->j", vectors, vectors))
             if values[k - 1] < 1e-5 * values[0]:
-                # The step to the columns magnifies what rounding left of strong components in weak ones.
+                # Mapping to the columns magnifies rounding errors in weak components, so orthogonalise again.
                 vectors = vectors @ np.linalg.inv(np.linalg.cholesky(vectors.T @ vectors)).T
         vectors[std == 0] = 0.0
         return fix_signs(vectors)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -12,16 +13,17 @@ from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.moments import Moments
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import read, subset
 from eigenatlas.linalg.solvers import NoVariationError, threads_for_table
 from eigenatlas.pca import gaps, lazy
-from eigenatlas.pca.fitted import Fitted, Seen
+from eigenatlas.pca.fitted import AccumulatedMoments, Fitted
 from eigenatlas.pca.fitting import fit_moments, fit_table
 from eigenatlas.pca.options import check_options
 from eigenatlas.pca.sums import BlockSums
 from eigenatlas.pca.tables import Table, as_table, is_lazy
 from eigenatlas.phrases import counted
-from eigenatlas.validation import Seed
+from eigenatlas.validation import Seed, seed_of
 
 
 class PCA(Fitted, TransformerMixin, BaseEstimator):
@@ -103,36 +105,51 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = self.missing != "raise"
         return tags
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:  # noqa: ARG002
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,  # noqa: ARG002
+        sample_weight: Any = None,
+        *,
+        null: Null = EXCHANGEABLE_ROWS,
+    ) -> Self:
         """Find the components of X.
 
         Args:
             X: Rows by variables.
             y: Unused; pipelines pass it.
             sample_weight: How many times each row counts. Pass survey weights through `survey_weights`.
+            null: What parallel analysis compares the eigenvalues with.
         """
         if is_lazy(X):
             columns = lazy.columns_of(X)
             check_options(self, columns)
             sums = lazy.lazy_sums(X, columns, sample_weight)
             sums.check(columns, self.missing)
-            return self.fit_moments(sums.moments, columns, dropped=sums.incomplete)
+            return self.fit_moments(sums.moments, columns, dropped=sums.incomplete, null=null)
         table = as_table(X)
         check_options(self, table.columns)
         with threads_for_table(table.matrix.shape):
-            self.__dict__.update(fit_table(self._with_new_seed(), table, table.weights(sample_weight)))
+            self.__dict__.update(fit_table(self._copy_to_fit(null), table, table.weights(sample_weight)))
         return self
 
-    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Floats:
+    def fit_transform(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, null: Null = EXCHANGEABLE_ROWS
+    ) -> Floats:
         """`fit`, then `transform`."""
         if is_lazy(X):
-            return self.fit(X, y, sample_weight).transform(X)
+            return self.fit(X, y, sample_weight, null=null).transform(X)
         table = as_table(X)
-        self.fit(table, y, sample_weight)
+        self.fit(table, y, sample_weight, null=null)
         return self._whitened_scores(table, complete=self.missing == "raise")
 
     def fit_moments(
-        self, moments: Moments, variables: Iterable[Hashable] | None = None, *, dropped: int = 0
+        self,
+        moments: Moments,
+        variables: Iterable[Hashable] | None = None,
+        *,
+        dropped: int = 0,
+        null: Null = EXCHANGEABLE_ROWS,
     ) -> Self:
         """The fit that `fit` would give on the rows that ``moments`` sums up.
 
@@ -140,13 +157,14 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             moments: The merged `eigenatlas.linalg.Moments` of complete rows.
             variables: The columns' names.
             dropped: How many rows with gaps were left out, for the notes.
+            null: What parallel analysis compares the eigenvalues with.
         """
         p = len(moments.origin)
         columns = pd.RangeIndex(p) if variables is None else pd.Index(variables)
         if moments.products.shape != (len(columns), len(columns)) or not columns.is_unique:
             raise InputError(f"The moments need cross-products, and {counted(p, 'unique variable name')}.")
         check_options(self, columns)
-        self.__dict__.update(fit_moments(self._with_new_seed(), moments, columns, dropped))
+        self.__dict__.update(fit_moments(self._copy_to_fit(null), moments, columns, dropped))
         return self
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:  # noqa: ARG002
@@ -157,12 +175,12 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             y: Unused.
             sample_weight: How many times each row counts.
         """
-        if self.__sklearn_is_fitted__() and (self._seen is None or self._seen.imputed):
+        if self.__sklearn_is_fitted__() and (self._accumulated is None or self._accumulated.imputed):
             raise InputError(
                 "This fit cannot be continued, because it was loaded, imputed, or solved without the "
                 "variables' cross-products. Give every batch to partial_fit of a new PCA."
             )
-        known = None if self._seen is None else self.variables_
+        known = None if self._accumulated is None else self.variables_
         table = None if is_lazy(X) else as_table(X, known)
         columns = lazy.columns_of(X, known) if table is None else table.columns
         check_options(self, columns)
@@ -172,14 +190,18 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             sums = BlockSums.of(table, table.weights(sample_weight))
         sums.check(columns, self.missing)
         moments, dropped = sums.moments, sums.incomplete
-        if self._seen is not None:
-            moments, dropped = self._seen.moments.merge(moments), self._seen.dropped + dropped
+        if self._accumulated is not None:
+            moments, dropped = self._accumulated.moments.merge(moments), self._accumulated.dropped + dropped
         # Every batch uses the seed that was drawn for the first.
-        fit = self._with_new_seed() if self._seen is None else self
-        # The first rows may be too few to fit, and still belong to the result.
+        fit = self._copy_to_fit(EXCHANGEABLE_ROWS) if self._accumulated is None else self
+        # The rows so far may be too few to fit. Their moments are kept for the next batch all the same.
         with suppress(NoVariationError):
             self.__dict__.update(fit_moments(fit, moments, columns, dropped))
-        self._seen, self.variables_, self._drawn_seed = Seen(moments, dropped), columns, fit.seed_
+        self._accumulated, self.variables_, self._drawn_seed = (
+            AccumulatedMoments(moments, dropped),
+            columns,
+            fit.seed_,
+        )
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -219,6 +241,12 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         """The fit's variables, picked from X."""
         self.require_fit()
         return as_table(X, self.variables_)
+
+    def _copy_to_fit(self, null: Null) -> Self:
+        """A copy with this fit's null and seed, so that a fit which fails leaves the estimator as it was."""
+        fit = copy(self)
+        fit._null, fit._drawn_seed = null, seed_of(self.seed)
+        return fit
 
     def _whitened_scores(self, table: Table, complete: bool = False) -> Floats:
         coefficients = self.coefficients_ / self.scale_[:, None]

@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.solvers import total_variance
 from eigenatlas.notes import Note
 from eigenatlas.pca.seeds import Seeded
@@ -23,7 +24,7 @@ def numbered(count: int) -> list[str]:
     return [f"PC{number}" for number in range(1, count + 1)]
 
 
-class Seen(NamedTuple):
+class AccumulatedMoments(NamedTuple):
     """What a fit from cross-products remembers of its rows. It is not saved."""
 
     moments: Moments
@@ -69,7 +70,8 @@ class Fitted(Seeded):
     effective_samples_: float
     n_selected_: int
     notes_: list[str]
-    _seen: Seen | None = None
+    _accumulated: AccumulatedMoments | None = None
+    _null: Null = EXCHANGEABLE_ROWS
 
     def __sklearn_is_fitted__(self) -> bool:
         return "components_" in vars(self)
@@ -89,7 +91,12 @@ class Fitted(Seeded):
     def moments_(self) -> Moments | None:
         """The rows' moments, unless the fit was loaded or its solver needed no cross-products."""
         self.require_fit()
-        return None if self._seen is None else self._seen.moments
+        return None if self._accumulated is None else self._accumulated.moments
+
+    @property
+    def null_(self) -> Null:
+        """The null of parallel analysis. It is not saved, so a loaded fit has `ExchangeableRows`."""
+        return self._null
 
     @property
     def n_features_in_(self) -> int:

@@ -16,7 +16,7 @@ from eigenatlas.linalg.rows import count_cells, read, subset
 from eigenatlas.linalg.solvers import Decomposition, NotFiniteError, decompose, decompose_moments
 from eigenatlas.notes import Note, Setting
 from eigenatlas.pca import gaps
-from eigenatlas.pca.fitted import Seen
+from eigenatlas.pca.fitted import AccumulatedMoments
 from eigenatlas.pca.options import fixed_count
 from eigenatlas.pca.orientation import orientation_signs
 from eigenatlas.pca.rotation import varimax
@@ -40,7 +40,7 @@ def fit_table(pca: "PCA", table: Table, weights: Floats | None) -> State:
     try:
         return _state(pca, _solver(pca, decompose, table.matrix, weights), table.columns)
     except NotFiniteError:
-        # Looking for gaps only now saves every complete table a pass.
+        # Gaps are looked for only after a fit fails, which saves a pass over every complete table.
         incomplete = table.rows_with_gaps(allowed=pca.missing != "raise")
         if not incomplete.any():
             raise
@@ -96,7 +96,7 @@ def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
         )
         start, settled = gaps.impute(X, start, again, rank, pca.scale)
     state = _state(pca, _solver(pca, decompose, start, weights), table.columns, dropped, rank)
-    state["_seen"] = state["_seen"] and state["_seen"]._replace(imputed=True)
+    state["_accumulated"] = state["_accumulated"] and state["_accumulated"]._replace(imputed=True)
     state["notes_"].append(
         Note(
             f"Imputed {counted(int(absent.sum()), 'missing value')} ({100 * absent.mean():.2g}% of the table) in "
@@ -124,7 +124,13 @@ def _imputation_rank(pca: "PCA", found: Decomposition, solve: Solve) -> int:
 
 def _scree(pca: "PCA", found: Decomposition, standardized: Floats) -> Scree:
     return Scree(
-        found.eigenvalues, standardized, found.std, pca.scale, found.moments.effective_rows, pca.seed_
+        found.eigenvalues,
+        standardized,
+        found.std,
+        pca.scale,
+        found.moments.effective_rows,
+        pca.null_,
+        pca.seed_,
     )
 
 
@@ -166,8 +172,9 @@ def _state(
         "effective_samples_": moments.effective_rows,
         "n_selected_": selected,
         "notes_": _notes(pca, found, variables, dropped, selected, kept),
+        "_null": pca.null_,
         "_drawn_seed": pca.seed_,
-        "_seen": Seen(moments, dropped) if moments.products.ndim == 2 else None,
+        "_accumulated": AccumulatedMoments(moments, dropped) if moments.products.ndim == 2 else None,
     }
     if pca.orient is not None:
         fit = copy(pca)

@@ -19,7 +19,7 @@ def shrunk_axes(found: Decomposition, rank: int, scale: bool) -> Floats:
     values = found.eigenvalues[:rank]
     total = total_variance(found.std, scale)
     noise = (total - values.sum()) / max(min(columns, found.moments.rows - 1) - rank, 1)
-    # The floor keeps a row solvable that has fewer values than there are components.
+    # Without the lower bound, a row with fewer values than components would give a singular system.
     return (found.axes(rank) * np.sqrt(1 - np.clip(noise / values, 1e-10, 1))).T
 
 

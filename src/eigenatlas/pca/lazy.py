@@ -35,12 +35,12 @@ def columns_of(X: Any, variables: pd.Index | None = None) -> pd.Index:
 
 
 def lazy_sums(X: Any, columns: pd.Index, sample_weight: Any) -> BlockSums:
-    """Compute X's sums wherever Dask runs. Only matrices of variables by variables travel."""
+    """Compute X's sums wherever Dask runs. Only matrices of variables by variables pass between workers."""
     from dask.delayed import delayed
 
     blocks = _blocks(X)
     weights = [None] * len(blocks) if sample_weight is None else _weight_blocks(X, sample_weight, len(blocks))
-    names = delayed(_Sealed(columns), traverse=False)
+    names = delayed(_ColumnNames(columns), traverse=False)
     level = [delayed(_block_sums)(block, each, names) for block, each in zip(blocks, weights, strict=True)]
     while len(level) > 1:
         level = [delayed(_merged)(*level[at : at + BRANCHES]) for at in range(0, len(level), BRANCHES)]
@@ -49,7 +49,7 @@ def lazy_sums(X: Any, columns: pd.Index, sample_weight: Any) -> BlockSums:
 
 def lazy_scores(pca: "PCA", X: Any, labelled: bool) -> Any:
     """The scores as a Dask array, or if ``labelled`` as a Dask DataFrame. Nothing is computed yet."""
-    # The copy keeps these scores apart from a later fit.
+    # The scores are computed later, so they use a copy that refitting the PCA cannot change.
     names, scorer = pca.component_names_, _Scorer(copy(pca))
     columns_of(X, pca.variables_)
     if _is_frame(X):
@@ -74,8 +74,8 @@ class _Scorer:
             return self.pca.project(block)
 
 
-class _Sealed:
-    """Keeps Dask from taking names for keys."""
+class _ColumnNames:
+    """Wraps the column names, which Dask would otherwise mistake for the keys of its tasks."""
 
     def __init__(self, columns: pd.Index) -> None:
         self.columns = columns
@@ -111,7 +111,7 @@ def _weight_blocks(X: Any, weights: Any, count: int) -> list[Any]:
     return blocks
 
 
-def _block_sums(block: Any, weights: Any, names: _Sealed) -> BlockSums:
+def _block_sums(block: Any, weights: Any, names: _ColumnNames) -> BlockSums:
     with single_threaded_blas():
         table = as_table(block, names.columns)
         return BlockSums.of(table, table.weights(weights))

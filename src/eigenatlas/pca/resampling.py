@@ -42,7 +42,7 @@ class Refitter:
         scale: Whether each refit scales it anew.
         ddof: The divisor is Σw − ddof.
         kept: How many components matter.
-        count: How many to find, since one just behind may change places with a kept one.
+        count: How many to find, since the next few may swap places with kept ones in a resample.
         gram: ZZ', if the table is wide and unscaled, so that every refit can share it.
     """
 
@@ -62,7 +62,7 @@ class Refitter:
 
         If there are ``count`` of them, they also start the search.
         """
-        # The floor matters only when a resample draws nothing but a few very light rows.
+        # A resample of a few very light rows can weigh less than ddof, so the divisor has a lower bound.
         totals = weights.sum(axis=1, keepdims=True)
         shares = weights / np.maximum(totals - self.ddof, totals / 1000)
         if not _is_wide(self.Z):
@@ -206,8 +206,8 @@ class Resampler:
         return times if self.counts else times * (self.weights.sum() / times.sum(axis=1, keepdims=True))
 
 
-def _best_matches(likeness: Floats) -> Integers:
-    """For each resample and original component, the refitted component that plays its part."""
+def _best_matches(cosines: Floats) -> Integers:
+    """For each resample and original component, the refitted component that matches it best."""
     from scipy.optimize import linear_sum_assignment
 
-    return np.array([linear_sum_assignment(each * each, maximize=True)[1] for each in likeness])
+    return np.array([linear_sum_assignment(each * each, maximize=True)[1] for each in cosines])

@@ -33,8 +33,8 @@ def varimax(axes: Floats, variances: Floats, tolerance: float = 1e-11) -> tuple[
 def _rotated(pattern: Floats, counts: Floats, tolerance: float) -> Floats:
     """Turn pairs of columns by their best angle until none moves.
 
-    Unlike a gradient step, the best angle also leaves a start that is the criterion's minimum, as the
-    components of two standardised variables are.
+    A gradient method would not move from a start at the criterion's minimum, which is where the components
+    of two standardised variables lie. Solving for each pair's best angle does.
     """
     rounds = _pairings(pattern.shape[-1])
     for _ in range(MOST_SWEEPS):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats
+from eigenatlas.linalg.null import Null
 from eigenatlas.linalg.solvers import decompose_moments
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.fitted import numbered
@@ -18,7 +19,12 @@ USUAL_SHARE = 0.95
 
 
 def component_rules(
-    pca: PCA, X: Any = None, *, share: float | None = None, sample_weight: Any = None
+    pca: PCA,
+    X: Any = None,
+    *,
+    share: float | None = None,
+    sample_weight: Any = None,
+    null: Null | None = None,
 ) -> pd.DataFrame:
     """How many components each rule keeps, with its criterion in a phrase.
 
@@ -32,6 +38,7 @@ def component_rules(
         X: The rows it was fitted on; needed only in the case above.
         share: The share of variance to reach; by default the fit's own, or else 0.95.
         sample_weight: The weights it was fitted with, if X is given.
+        null: What parallel analysis compares the eigenvalues with; by default the fit's own.
     """
     pca.require_fit()
     if share is not None:
@@ -39,7 +46,7 @@ def component_rules(
     elif fixed_count(pca.n_components) is None and not isinstance(pca.n_components, str | None):
         share = float(pca.n_components)
     share = share or USUAL_SHARE
-    scree = _scree(pca, _standardized_eigenvalues(pca, X, sample_weight))
+    scree = _scree(pca, _standardized_eigenvalues(pca, X, sample_weight), null)
     criteria = {
         "share": f"the fewest that reach {100 * share:g}% of the variance",
         "kaiser": f"eigenvalues above their average, {scree.total / scree.columns:.4g}",
@@ -60,21 +67,23 @@ def component_rules(
     return pd.DataFrame(columns, index=pd.Index(list(counts), name="rule"))
 
 
-def parallel_thresholds(pca: PCA) -> pd.Series:
+def parallel_thresholds(pca: PCA, *, null: Null | None = None) -> pd.Series:
     """The 95th percentile of each eigenvalue among tables of independent variables with the fit's shape.
 
     They are eigenvalues of a correlation matrix, so they compare with ``eigenvalues_`` only in a scaled fit.
 
     Args:
         pca: A fitted PCA.
+        null: Where those tables come from; by default the fit's own.
     """
     pca.require_fit()
-    thresholds = _scree(pca, np.empty(0)).chance()[: len(pca.eigenvalues_)]
+    thresholds = _scree(pca, np.empty(0), null).parallel_thresholds()[: len(pca.eigenvalues_)]
     return pd.Series(thresholds, numbered(len(thresholds)), name="threshold", copy=True)
 
 
-def _scree(pca: PCA, standardized: Floats) -> Scree:
-    return Scree(pca.eigenvalues_, standardized, pca.std_, pca.scale, pca.effective_samples_, pca.seed_)
+def _scree(pca: PCA, standardized: Floats, null: Null | None) -> Scree:
+    null = pca.null_ if null is None else null
+    return Scree(pca.eigenvalues_, standardized, pca.std_, pca.scale, pca.effective_samples_, null, pca.seed_)
 
 
 def _standardized_eigenvalues(pca: PCA, X: Any, sample_weight: Any) -> Floats:
@@ -89,4 +98,4 @@ def _standardized_eigenvalues(pca: PCA, X: Any, sample_weight: Any) -> Floats:
     weights = table.weights(sample_weight)
     require_same_weighting(pca, weights)
     scaled = PCA(count or pca.n_components_, ddof=pca.ddof, missing=pca.missing, seed=pca.seed_)
-    return scaled.fit(table, sample_weight=weights).eigenvalues_
+    return scaled.fit(table, sample_weight=weights, null=pca.null_).eigenvalues_

@@ -1,8 +1,6 @@
 """The seed of a fit, which has to stay the same for everything that is computed from the fit later."""
 
-from copy import copy
 from numbers import Integral
-from typing import Self
 
 from eigenatlas.validation import Seed, seed_of
 
@@ -19,9 +17,3 @@ class Seeded:
         if self._drawn_seed is None or isinstance(self.seed, Integral):
             return seed_of(self.seed)
         return self._drawn_seed
-
-    def _with_new_seed(self) -> Self:
-        """A copy to fit with, so that a fit which fails leaves this estimator as it was."""
-        fit = copy(self)
-        fit._drawn_seed = seed_of(self.seed)
-        return fit

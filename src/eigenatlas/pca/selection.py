@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenatlas.arrays import Floats, Mask
+from eigenatlas.linalg.null import Null
 from eigenatlas.linalg.solvers import total_variance
-from eigenatlas.pca.null_eigenvalues import null_percentiles
 
 RULES = ("kaiser", "parallel", "broken-stick", "elbow")
 # Rounding must not decide whether an eigenvalue that equals its threshold is kept.
@@ -23,6 +23,7 @@ class Scree:
         std: Each column's standard deviation.
         scale: Whether the columns were divided by it.
         rows: The effective number of rows.
+        null: Gives the thresholds of parallel analysis.
         seed: Seeds parallel analysis.
     """
 
@@ -31,6 +32,7 @@ class Scree:
     std: Floats
     scale: bool
     rows: float
+    null: Null
     seed: int
 
     @property
@@ -49,7 +51,7 @@ class Scree:
         if rule == "kaiser":
             return _leading(values > self.total / self.columns * (1 + SLACK))
         if rule == "parallel":
-            thresholds = self.chance()[: len(self.standardized)]
+            thresholds = self.parallel_thresholds()[: len(self.standardized)]
             return _leading(self.standardized[: len(thresholds)] > thresholds * (1 + SLACK))
         if rule == "broken-stick":
             pieces = max(min(self.columns, round(self.rows) - 1), len(values))
@@ -60,9 +62,9 @@ class Scree:
             return _leading(below_chord < below_chord.max() - SLACK * values[0])
         return min(_leading(np.cumsum(values) < float(rule) * self.total * (1 - SLACK)) + 1, len(values))
 
-    def chance(self) -> Floats:
+    def parallel_thresholds(self) -> Floats:
         """The thresholds of parallel analysis."""
-        return null_percentiles(round(self.rows), self.columns, self.seed)
+        return self.null.eigenvalue_thresholds(round(self.rows), self.columns, self.seed)
 
 
 def _leading(passes: Mask) -> int:

@@ -97,18 +97,18 @@ def bootstrap(
     items = [
         (own, batch.stop - batch.start) for own, batch in zip(seeds.spawn(len(batches)), batches, strict=True)
     ]
-    variances, wobble = np.empty((resamples, k)), np.empty((resamples, len(values) - 1))
+    variances, chance_gaps = np.empty((resamples, k)), np.empty((resamples, len(values) - 1))
     loadings, coefficients = np.empty((2, resamples, p, k), dtype=np.float32)
     for (refits, scoring), batch in zip(in_jobs(resampler, items, "Bootstrap"), batches, strict=True):
         variances[batch], loadings[batch], coefficients[batch] = refits.variances, refits.loadings, scoring
-        wobble[batch] = _wobble(refits.covariances[:, : k + 1, : k + 1] - np.diag(values))
+        chance_gaps[batch] = _chance_gaps(refits.covariances[:, : k + 1, : k + 1] - np.diag(values))
     tails = [(1 - level) / 2, (1 + level) / 2]
     low, high = np.quantile(loadings, tails, axis=0, overwrite_input=True)
     return Bootstrap(
         eigenvalues=_eigenvalue_intervals(pca, variances, tails),
         loadings_low=np.minimum(pca.loadings_, low),
         loadings_high=np.maximum(pca.loadings_, high),
-        close=_named_pairs(pca, -np.diff(values) <= np.quantile(wobble, level, axis=0)),
+        close=_named_pairs(pca, -np.diff(values) <= np.quantile(chance_gaps, level, axis=0)),
         resamples=resamples,
         level=level,
         coefficients=coefficients,
@@ -152,7 +152,7 @@ def _group_codes(table: Table, groups: Any, used: Mask) -> Integers:
     return codes
 
 
-def _wobble(errors: Floats) -> Floats:
+def _chance_gaps(errors: Floats) -> Floats:
     """The gap that these errors in the scores' covariances would open between two equal eigenvalues."""
     own, shared = errors.diagonal(axis1=1, axis2=2), errors.diagonal(1, axis1=1, axis2=2)
     return np.hypot(np.diff(own, axis=1), 2 * shared)
@@ -180,7 +180,7 @@ def _eigenvalue_intervals(pca: PCA, variances: Floats, tails: list[float]) -> pd
 def _named_pairs(pca: PCA, close: Mask) -> list[tuple[str, str]]:
     k = pca.n_components_
     names = [*pca.component_names_, numbered(k + 1)[-1]]
-    # Rotation mixes the kept components anyway; only the cut after them can be in doubt.
+    # Rotation mixes the kept components, so only the last of them and the first one left out can be too close.
     if pca.rotation is not None:
         return [(numbered(k)[-1], names[k])] if close[k - 1 :].any() else []
     return [(names[first], names[first + 1]) for first in np.flatnonzero(close)]

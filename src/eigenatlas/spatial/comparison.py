@@ -101,7 +101,7 @@ def compare(
     count, seed = whole_number(COMPONENTS, n_components), seed_of(seed)
     one_of("style", style, ("row", "raw"))
     one_of("scale", scale, (True, False))
-    located = inputs.Located.of("The comparison", X, geometry, one_of("missing", missing, MISSING))
+    located = inputs.LocatedTable.of("The comparison", X, geometry, one_of("missing", missing, MISSING))
     if count >= len(located.table.columns):
         raise InputError(
             f"With {count} components of {len(located.table.columns)} variables, no method leaves anything out. "
@@ -119,19 +119,19 @@ def compare(
         "names": None,
         "seed": seed,
     }
-    methods: dict[str, tuple[Any, Judge]] = {
-        "PCA": (PCA(**shared), _judge_axes),
-        "MULTISPATI": (Multispati(style=style, **shared), _judge_axes),
-        "GWPCA": (_like(gwpca or GWPCA(), shared), _judge_local),
-        "SpatialPCA": (_like(spatialpca or SpatialPCA(), shared), _judge_smooth),
+    methods: dict[str, tuple[Any, Evaluate]] = {
+        "PCA": (PCA(**shared), _evaluate_axes),
+        "MULTISPATI": (Multispati(style=style, **shared), _evaluate_axes),
+        "GWPCA": (_like(gwpca or GWPCA(), shared), _evaluate_local),
+        "SpatialPCA": (_like(spatialpca or SpatialPCA(), shared), _evaluate_smooth),
     }
     table = pd.DataFrame(np.nan, pd.Index(methods, name="method"), COLUMNS)
     notes = list(located.notes)
     with progress.task("Comparing methods", len(methods) * (held_out + 1)) as advance:
-        for name, (estimator, judge) in methods.items():
+        for name, (estimator, evaluate) in methods.items():
             try:
                 table.loc[name] = _measure(
-                    estimator, judge, rows, [folds == f for f in range(held_out)], advance
+                    estimator, evaluate, rows, [folds == f for f in range(held_out)], advance
                 )
             except InputError as reason:
                 notes.append(Note(f"{name} is left out of the comparison. ", reason.note))
@@ -159,11 +159,11 @@ class Estimates(NamedTuple):
 
 
 # Fits an estimator on the rows of the first mask, and estimates those of the second.
-Judge = Callable[[Any, Rows, Mask, Mask], Estimates]
+Evaluate = Callable[[Any, Rows, Mask, Mask], Estimates]
 
 
 def _rows(
-    located: inputs.Located, weights: Weights, style: str, scale: bool, seed: int
+    located: inputs.LocatedTable, weights: Weights, style: str, scale: bool, seed: int
 ) -> tuple[Rows, tuple[Any, int]]:
     table = located.table
     n, p = table.matrix.shape
@@ -188,10 +188,10 @@ def _like(estimator: Any, shared: dict[str, Any]) -> Any:
 
 
 def _measure(
-    estimator: Any, judge: Judge, rows: Rows, folds: list[Mask], advance: Callable[[float], None]
+    estimator: Any, evaluate: Evaluate, rows: Rows, folds: list[Mask], advance: Callable[[float], None]
 ) -> list[float]:
     everything = np.ones(len(rows.Z), dtype=bool)
-    scores, reconstructed, _ = judge(estimator, rows, everything, everything)
+    scores, reconstructed, _ = evaluate(estimator, rows, everything, everything)
     kept = 1 - _squares(rows.Z, reconstructed, 0.0) / np.vdot(rows.Z, rows.Z)
     pattern = np.average(moran(scores, rows.weights, rows.style).statistic, weights=np.nanvar(scores, axis=0))
     advance(1)
@@ -199,12 +199,12 @@ def _measure(
     for fold in folds:
         again = type(estimator)(**estimator.get_params())
         if isinstance(again, GWPCA) and again.adaptive:
-            # Fewer rows cover the same ground.
+            # The training rows are sparser, so the same distance holds proportionally fewer of them.
             fewest = min(estimator.bandwidth_, again.n_components + 2)
             again.bandwidth = min(max(round(estimator.bandwidth_ * (~fold).mean()), fewest), (~fold).sum())
         elif hasattr(estimator, "bandwidth_"):
             again.bandwidth = estimator.bandwidth_
-        _, reconstructed, predicted = judge(again, rows, ~fold, fold)
+        _, reconstructed, predicted = evaluate(again, rows, ~fold, fold)
         mean = rows.Z[~fold].mean(axis=0)
         errors += [_squares(rows.Z[fold], guess, mean) for guess in (reconstructed, predicted, mean)]
         advance(1)
@@ -216,31 +216,31 @@ def _squares(Z: Floats, guess: Floats, mean: Floats | float) -> float:
     return float(np.square(Z - np.where(np.isnan(guess), mean, guess)).sum())
 
 
-def _judge_axes(estimator: Any, rows: Rows, training: Mask, judged: Mask) -> Estimates:
+def _evaluate_axes(estimator: Any, rows: Rows, training: Mask, evaluated: Mask) -> Estimates:
     options = {"weights": rows.weights.subset(training)} if isinstance(estimator, Multispati) else {}
     scores = estimator.fit(rows.Z[training], **options).transform(rows.Z)
-    links = rows.weights.sparse[judged][:, training]
+    links = rows.weights.sparse[evaluated][:, training]
     sums = links.sum(axis=1)
     lags = links @ scores[training] / np.where(sums == 0, np.inf, sums)[:, None]
-    return Estimates(scores[judged], *map(estimator.inverse_transform, (scores[judged], lags)))
+    return Estimates(scores[evaluated], *map(estimator.inverse_transform, (scores[evaluated], lags)))
 
 
-def _judge_local(estimator: GWPCA, rows: Rows, training: Mask, judged: Mask) -> Estimates:
+def _evaluate_local(estimator: GWPCA, rows: Rows, training: Mask, evaluated: Mask) -> Estimates:
     estimator.fit(rows.Z[training], geometry=rows.sites.take(training))
-    local = estimator.local_ if training.all() else estimator.at(rows.sites.take(judged))
+    local = estimator.local_ if training.all() else estimator.at(rows.sites.take(evaluated))
     mean = estimator.pca_.mean_
-    scores = local.scores(rows.Z[judged] - mean).to_numpy()
+    scores = local.scores(rows.Z[evaluated] - mean).to_numpy()
     along = np.einsum("ik,ikj->ij", np.nan_to_num(scores), np.nan_to_num(local.components))
     return Estimates(scores, mean + local.means + along, mean + local.means)
 
 
-def _judge_smooth(estimator: SpatialPCA, rows: Rows, training: Mask, judged: Mask) -> Estimates:
+def _evaluate_smooth(estimator: SpatialPCA, rows: Rows, training: Mask, evaluated: Mask) -> Estimates:
     estimator.fit(rows.Z[training], geometry=rows.sites.take(training))
-    scores = estimator.project(rows.sites.take(judged)).to_numpy()
+    scores = estimator.project(rows.sites.take(evaluated)).to_numpy()
     predicted = estimator.inverse_transform(scores)
     if training.all():
         return Estimates(scores, predicted, predicted)
-    own = (rows.Z[judged] - estimator.mean_) @ estimator.components_.T
+    own = (rows.Z[evaluated] - estimator.mean_) @ estimator.components_.T
     return Estimates(scores, estimator.inverse_transform(own + estimator.score_means_), predicted)
 
 

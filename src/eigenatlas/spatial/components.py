@@ -99,7 +99,7 @@ class Components(Fitted, BaseEstimator):
         shared.n_components = max(self.n_components, 1)
         check_options(shared, variables)
 
-    def _adopt(self, state: State, signed: tuple[str, ...] = ()) -> Floats:
+    def _set_fit(self, state: State, signed: tuple[str, ...] = ()) -> Floats:
         """Take on a fit, turned as ``orient`` asks, and give the signs. ``signed`` has a row per component."""
         fit = copy(self)
         fit.__dict__.update(state)

@@ -11,7 +11,8 @@ ENOUGH_HELD_OUT = 1000
 def folds_of(places: Integers, seed: int) -> tuple[Integers, int]:
     """A random fold for each row, and how many of the folds are worth holding out in turn.
 
-    ``places`` numbers the rows' places from 0. Rows at one place share a fold, so none predicts its twin.
+    ``places`` numbers the rows' places from 0. Rows at one place share a fold, so that none is
+    predicted from its own place.
     """
     distinct = int(places.max()) + 1
     folds = (np.random.default_rng(seed).permutation(distinct) % FOLDS)[places]

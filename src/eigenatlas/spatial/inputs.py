@@ -125,7 +125,7 @@ def new_sites(geo: Any, crs: str, radius: float) -> Sites:
 
 
 @dataclass(frozen=True, eq=False)
-class Located:
+class LocatedTable:
     """A table with a site for each row.
 
     Attributes:
@@ -143,7 +143,7 @@ class Located:
     notes: list[str]
 
     @classmethod
-    def of(cls, method: str, X: Any, geometry: Any, missing: str) -> "Located":
+    def of(cls, method: str, X: Any, geometry: Any, missing: str) -> "LocatedTable":
         """Match the shapes to the rows of X, and find the rows that a fit can use."""
         table, geometry = values_of(X), shapes_of(method, X, geometry)
         table, sites = matched(table, Sites.of(geometry))

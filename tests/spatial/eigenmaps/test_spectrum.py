@@ -75,7 +75,7 @@ def test_a_shift_inside_the_spectrum_is_noticed():
 
 
 def test_a_cutoff_that_is_too_high_is_noticed(monkeypatch):
-    monkeypatch.setattr(filters.Landscape, "of", lambda *_: filters.Landscape(-2.0, 2.0, 1.998))
+    monkeypatch.setattr(filters.SpectrumBounds, "of", lambda *_: filters.SpectrumBounds(-2.0, 2.0, 1.998))
     monkeypatch.setattr(filters, "is_like_a_map", lambda _matrix: False)
     found = MoranEigenvectors(12, style="raw").fit(ring(410)).eigenvalues_
     np.testing.assert_allclose(found, 2 * np.cos(2 * np.pi * np.arange(1, 7).repeat(2) / 410), atol=1e-10)
@@ -83,10 +83,13 @@ def test_a_cutoff_that_is_too_high_is_noticed(monkeypatch):
 
 def test_a_network_is_not_factorised(scattered):
     from eigenatlas.spatial.eigenmaps.fitted import no_attribute
-    from eigenatlas.spatial.eigenmaps.layout import Layout
+    from eigenatlas.spatial.eigenmaps.site_graph import SiteGraph
 
     cases = (scattered(20_000), ea.Weights(network(20_000)))
-    assert [filters.is_like_a_map(Layout.of(no_attribute(w), w, "raw").links) for w in cases] == [True, False]
+    assert [filters.is_like_a_map(SiteGraph.of(no_attribute(w), w, "raw").links) for w in cases] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("style", ["smooth", "row"])

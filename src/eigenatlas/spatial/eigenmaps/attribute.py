@@ -15,14 +15,14 @@ from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps.fitted import (
     EigenvectorMaps,
-    Found,
     MapsOfWeights,
+    NamedEigenvectors,
     checked_columns,
     fewer_note,
     no_attribute,
 )
-from eigenatlas.spatial.eigenmaps.layout import Layout
 from eigenatlas.spatial.eigenmaps.operators import Covariance
+from eigenatlas.spatial.eigenmaps.site_graph import SiteGraph
 from eigenatlas.spatial.eigenmaps.spectrum import leading_pairs
 from eigenatlas.validation import COMPONENTS, Seed, seed_of, whole_number
 
@@ -35,17 +35,19 @@ class _LoadingMaps(EigenvectorMaps):
         self.style = style
         self.seed = seed
 
-    def _fit_scaled(self, layout: Layout, factors: Any, prefix: str, notes: list[str]) -> Self:
+    def _fit_scaled(self, graph: SiteGraph, factors: Any, prefix: str, notes: list[str]) -> Self:
         asked = whole_number(COMPONENTS, self.n_components)
-        terms = layout.links.copy()
+        terms = graph.links.copy()
         terms.data *= factors[terms.indices]
         count = min(asked, len(factors) - 1)
         values, vectors = leading_pairs(Covariance(terms), count, seed_of(self.seed))
         rank = numerical_rank(values, terms.shape)
         if not rank:
             raise InputError("The terms of the spatial lag do not vary, so they have no maps.")
-        found = Found.among(values[:rank], vectors[:rank], min(count, rank), layout.precedence, prefix)
-        return self._keep(layout, [found], notes + fewer_note(len(found.names), asked))
+        found = NamedEigenvectors.among(
+            values[:rank], vectors[:rank], min(count, rank), graph.precedence, prefix
+        )
+        return self._keep(graph, [found], notes + fewer_note(len(found.names), asked))
 
 
 class AttributeEigenvectors(_LoadingMaps):
@@ -92,14 +94,14 @@ class AttributeEigenvectors(_LoadingMaps):
         """
         column = checked_columns(x).single("AttributeEigenvectors")
         weights, notes = read_weights_argument(weights)
-        layout = Layout.of(column, weights, self.style, geometry)
-        scaled = Standardized.of(column.values[layout.rows])
+        graph = SiteGraph.of(column, weights, self.style, geometry)
+        scaled = Standardized.of(column.values[graph.rows])
         if not scaled.varies.all():
             raise InputError(
-                f"There is no variation in {column.subject} over the {counted(len(layout.rows), 'row')} in "
+                f"There is no variation in {column.subject} over the {counted(len(graph.rows), 'row')} in "
                 "use, so it has no maps. Choose an attribute that varies."
             )
-        return self._fit_scaled(layout, scaled.z[:, 0], "ATT", notes)
+        return self._fit_scaled(graph, scaled.z[:, 0], "ATT", notes)
 
 
 class WeightsEigenvectors(MapsOfWeights, _LoadingMaps):
@@ -123,8 +125,8 @@ class WeightsEigenvectors(MapsOfWeights, _LoadingMaps):
             geometry: The rows' shapes. Ties are then broken by place, from the west, and not by label.
         """
         weights, notes = read_weights_argument(w)
-        layout = Layout.of(no_attribute(weights), weights, self.style, geometry)
-        if np.diff(layout.links.indptr).max() < 2:
+        graph = SiteGraph.of(no_attribute(weights), weights, self.style, geometry)
+        if np.diff(graph.links.indptr).max() < 2:
             raise InputError(
                 "No row has more than one neighbour, so the columns of the weights have nothing in common for a "
                 "PCA to find. Give rows more neighbours (",
@@ -133,7 +135,7 @@ class WeightsEigenvectors(MapsOfWeights, _LoadingMaps):
                 Setting("kind", "moran"),
                 ").",
             )
-        spread = Moments.of(layout.links, cross=False).std(1)
-        if unseen := int(np.count_nonzero(spread == 0)):
-            notes.append(f"Every map is zero at {counted(unseen, 'row')} that no row has as a neighbour.")
-        return self._fit_scaled(layout, column_factors(spread, scale=True), "WPC", notes)
+        spread = Moments.of(graph.links, cross=False).std(1)
+        if unlinked := int(np.count_nonzero(spread == 0)):
+            notes.append(f"Every map is zero at {counted(unlinked, 'row')} that no row has as a neighbour.")
+        return self._fit_scaled(graph, column_factors(spread, scale=True), "WPC", notes)

@@ -8,7 +8,8 @@ import pandas as pd
 from eigenatlas.arrays import Floats
 from eigenatlas.spatial.eigenmaps.least_squares import Design, ResidualMoran, ResidualTest
 
-# Cross-products hold half the digits, so a candidate needs this share of its squared length left.
+# Cross-products lose half the digits, so a candidate with less than this share of its squared length
+# outside the model counts as collinear with it.
 LEAST_LEFT = 1e-9
 
 

@@ -28,7 +28,7 @@ NARROW_REACH = 16
 
 
 @dataclass(frozen=True)
-class Landscape:
+class SpectrumBounds:
     """Where an operator's eigenvalues lie, as far as a short run from one vector can tell.
 
     Attributes:
@@ -42,7 +42,7 @@ class Landscape:
     cutoff: float
 
     @classmethod
-    def of(cls, operator: Operator, count: int, start: Floats) -> "Landscape":
+    def of(cls, operator: Operator, count: int, start: Floats) -> "SpectrumBounds":
         """The Lanczos coefficients give a quadrature rule that counts the eigenvalues above any point."""
         diagonal, beside = [], [0.0]
         previous, vector = np.zeros_like(start), start / np.linalg.norm(start)
@@ -60,9 +60,9 @@ class Landscape:
                     if exhausted or passed >= 2:
                         break
                 previous, vector = vector, onward / beside[-1]
-        doubts = beside[-1] * np.abs(mixes[-1])
-        low = nodes[0] - doubts[0]
-        return cls(low, nodes[-1] + doubts[-1], nodes[-2 - passed] if passed + 2 < len(nodes) else low)
+        residuals = beside[-1] * np.abs(mixes[-1])
+        low = nodes[0] - residuals[0]
+        return cls(low, nodes[-1] + residuals[-1], nodes[-2 - passed] if passed + 2 < len(nodes) else low)
 
     @property
     def degree(self) -> int:
@@ -89,15 +89,15 @@ def by_rows(operator: Operator, work: Apply, products: int = 1) -> Apply:
     return apply
 
 
-def lifted(operator: Operator, landscape: Landscape) -> Apply:
+def lifted(operator: Operator, bounds: SpectrumBounds) -> Apply:
     """The operator plus a constant that makes every eigenvalue positive."""
-    lift = 2 * max(abs(landscape.low), abs(landscape.high)) or 1.0
+    lift = 2 * max(abs(bounds.low), abs(bounds.high)) or 1.0
     return by_rows(operator, lambda vector: operator.times(vector) + lift * vector)
 
 
-def chebyshev(operator: Operator, landscape: Landscape) -> Apply:
+def chebyshev(operator: Operator, bounds: SpectrumBounds) -> Apply:
     """A polynomial in the operator that stays within ±1 up to the cutoff, and soars above it."""
-    middle, radius = (landscape.cutoff + landscape.low) / 2, (landscape.cutoff - landscape.low) / 2
+    middle, radius = (bounds.cutoff + bounds.low) / 2, (bounds.cutoff - bounds.low) / 2
     doubled = None
     if operator.matrix is not None:
         doubled = ((operator.matrix - middle * sparse.eye_array(operator.order)) * (2 / radius)).tocsr()
@@ -112,13 +112,13 @@ def chebyshev(operator: Operator, landscape: Landscape) -> Apply:
 
     def work(vector: Floats) -> Floats:
         previous, current = vector, operator.confine(step(vector) / 2)
-        for _ in range(landscape.degree - 1):
+        for _ in range(bounds.degree - 1):
             onward = step(current)
             onward -= previous
             previous, current = current, operator.confine(onward)
         return current
 
-    return by_rows(operator, work, landscape.degree)
+    return by_rows(operator, work, bounds.degree)
 
 
 def _reach(matrix: Any) -> Floats:

@@ -14,15 +14,15 @@ from eigenatlas.autocorrelation import moran
 from eigenatlas.autocorrelation.columns import Columns
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import counted, listed
-from eigenatlas.spatial.eigenmaps.layout import Layout
 from eigenatlas.spatial.eigenmaps.operators import Operator
+from eigenatlas.spatial.eigenmaps.site_graph import SiteGraph
 from eigenatlas.spatial.eigenmaps.spectrum import leading_pairs
-from eigenatlas.spatial.eigenmaps.ties import settled, tie_groups
+from eigenatlas.spatial.eigenmaps.ties import canonical_vectors, tie_groups
 from eigenatlas.weights import Weights
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class NamedEigenvectors:
     """Maps as rows over the sites, with their names, eigenvalues and notes."""
 
     names: list[str]
@@ -31,17 +31,21 @@ class Found:
     notes: list[str]
 
     @classmethod
-    def among(cls, values: Floats, vectors: Floats, count: int, precedence: Any, prefix: str) -> "Found":
+    def among(
+        cls, values: Floats, vectors: Floats, count: int, precedence: Any, prefix: str
+    ) -> "NamedEigenvectors":
         """The first ``count`` of these pairs, which go on to the end of any tie."""
         names = [f"{prefix}{number}" for number in range(1, count + 1)]
-        chosen = settled(values, vectors, count, precedence)
+        chosen = canonical_vectors(values, vectors, count, precedence)
         return cls(names, values[:count], chosen, _tie_notes(values, names))
 
     @classmethod
-    def of(cls, operator: Operator, count: int, layout: Layout, prefix: str, seed: int) -> "Found":
+    def of(
+        cls, operator: Operator, count: int, graph: SiteGraph, prefix: str, seed: int
+    ) -> "NamedEigenvectors":
         """The leading ``count`` eigenvectors, or as many as there are."""
         count = min(count, operator.dimension)
-        return cls.among(*leading_pairs(operator, count, seed), count, layout.precedence, prefix)
+        return cls.among(*leading_pairs(operator, count, seed), count, graph.precedence, prefix)
 
 
 def _tie_notes(values: Floats, names: list[str]) -> list[str]:
@@ -151,15 +155,15 @@ class EigenvectorMaps(BaseEstimator):
         """The number of maps."""
         return self.vectors_.shape[1]
 
-    def _keep(self, layout: Layout, sets: list[Found], notes: list[str]) -> Self:
+    def _keep(self, graph: SiteGraph, sets: list[NamedEigenvectors], notes: list[str]) -> Self:
         names = [name for found in sets for name in found.names]
         vectors = sets[0].vectors if len(sets) == 1 else np.vstack([found.vectors for found in sets])
-        tests = moran(vectors.T, Weights.adopt(layout.links, None, ""), "raw").table
+        tests = moran(vectors.T, Weights.adopt(graph.links, None, ""), "raw").table
         values = np.concatenate([found.values for found in sets])
         self.table_ = map_table(values, tests, spread_of(vectors), names)
-        self.vectors_ = layout.frame(vectors, names)
-        self.n_samples_ = len(layout.rows)
-        self.notes_ = [*layout.notes, *notes, *(note for found in sets for note in found.notes)]
+        self.vectors_ = graph.frame(vectors, names)
+        self.n_samples_ = len(graph.rows)
+        self.notes_ = [*graph.notes, *notes, *(note for found in sets for note in found.notes)]
         return self
 
 

@@ -50,7 +50,7 @@ def largest_pairs(iteration: Iteration, count: int) -> tuple[Floats, Floats]:
     """The ``count`` largest eigenvalues and any that tie with the last, and their eigenvectors as rows."""
     with progress.task("Finding eigenvectors", None) as advance:
         values, vectors = _converge(iteration, count, None, advance)
-        # A block finds at most as many copies as it is wide, so a full set may hide more.
+        # A block finds at most as many copies of an eigenvalue as it is wide, so a tie that long may be longer.
         suspect = _longest_tie(values) >= iteration.width
         while suspect:
             more, behind = _converge(iteration, 1, vectors, advance, _just_below(values[count - 1]))
@@ -91,18 +91,18 @@ def _converge(
     for step in range(MOST_STEPS):
         krylov.extend()
         advance(iteration.width)
-        # The small eigenproblem is not free, so a long basis is looked at less often.
+        # Checking convergence solves an eigenproblem of the basis's size, so a long basis is checked less often.
         if krylov.size <= count or (step % (1 + krylov.size // 100) and not krylov.is_full):
             continue
         values, mixes, residuals = krylov.ritz()
         if values[0] + residuals[0] < least and residuals[0] < 1e-4 * abs(values[0]):
             return values[:0], krylov.combined(mixes[:, :0])
-        settled = residuals <= TOLERANCE * np.abs(values) + iteration.floor * np.abs(values).max()
+        canonical_vectors = residuals <= TOLERANCE * np.abs(values) + iteration.floor * np.abs(values).max()
         cut = _just_below(values[count - 1])
         wanted = min(int(np.count_nonzero(values >= cut)), count + MOST_EXTRA) if follow_ties else count
         may_tie = follow_ties and wanted < min(len(values), count + MOST_EXTRA)
-        undecided = may_tie and not settled[wanted] and values[wanted] + residuals[wanted] >= cut
-        if settled[:wanted].all() and not undecided:
+        undecided = may_tie and not canonical_vectors[wanted] and values[wanted] + residuals[wanted] >= cut
+        if canonical_vectors[:wanted].all() and not undecided:
             wanted = int(np.count_nonzero(values[:wanted] >= least))
             return values[:wanted], krylov.combined(mixes[:, :wanted])
         if krylov.is_full:

@@ -122,9 +122,9 @@ class Design:
         basis, triangle = qr(matrix.T, mode="economic", overwrite_a=True, check_finite=False)
         names = ["intercept", *terms]
         rounding = 1e-14 * np.abs(means) * rows**0.5
-        if (idle := np.abs(triangle.diagonal()) <= COLLINEAR * lengths + rounding).any():
+        if (unusable := np.abs(triangle.diagonal()) <= COLLINEAR * lengths + rounding).any():
             raise InputError(
-                f"The term {names[idle.argmax()]!r} is constant, or follows from those before it, over the "
+                f"The term {names[unusable.argmax()]!r} is constant, or follows from those before it, over the "
                 f"{rows:,} rows in use, so it has no coefficient of its own. Leave it out of ",
                 Setting("predictors"),
                 " or ",

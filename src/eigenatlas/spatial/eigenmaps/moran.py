@@ -12,13 +12,13 @@ from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps.fitted import (
-    Found,
     MapsOfWeights,
+    NamedEigenvectors,
     fewer_note,
     no_attribute,
 )
-from eigenatlas.spatial.eigenmaps.layout import Layout
 from eigenatlas.spatial.eigenmaps.operators import CentredLinks, Roughness
+from eigenatlas.spatial.eigenmaps.site_graph import SiteGraph
 from eigenatlas.spatial.eigenmaps.ties import peak
 from eigenatlas.validation import COMPONENTS, Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import Weights
@@ -81,18 +81,20 @@ class MoranEigenvectors(MapsOfWeights):
         weights, notes = read_weights_argument(w)
         if smooth:
             weights = _without_faint_links(weights, notes)
-        layout = Layout.of(no_attribute(weights), weights, "raw" if smooth else self.style, geometry)
+        graph = SiteGraph.of(no_attribute(weights), weights, "raw" if smooth else self.style, geometry)
         sets = []
         if smooth:
-            sets += [_smooth_maps(layout, positive, seed)] if positive else []
-            layout = replace(layout, links=Weights.adopt(layout.links, None, "").styled("row"))
+            sets += [_smooth_maps(graph, positive, seed)] if positive else []
+            graph = replace(graph, links=Weights.adopt(graph.links, None, "").styled("row"))
         elif positive:
-            sets.append(Found.of(CentredLinks(_symmetric(layout.links)), positive, layout, "MEM", seed))
-        if negative := min(negative, len(layout.rows) - 1 - sum(len(found.names) for found in sets)):
-            found = Found.of(CentredLinks(-_symmetric(layout.links)), negative, layout, "NEG", seed)
+            sets.append(
+                NamedEigenvectors.of(CentredLinks(_symmetric(graph.links)), positive, graph, "MEM", seed)
+            )
+        if negative := min(negative, len(graph.rows) - 1 - sum(len(found.names) for found in sets)):
+            found = NamedEigenvectors.of(CentredLinks(-_symmetric(graph.links)), negative, graph, "NEG", seed)
             sets.append(replace(found, values=-found.values))
         notes += fewer_note(sum(len(found.names) for found in sets), positive + self.n_negative)
-        return self._keep(layout, sets, notes)
+        return self._keep(graph, sets, notes)
 
 
 def _symmetric(links: Any) -> Any:
@@ -128,20 +130,20 @@ def _without_faint_links(weights: Weights, notes: list[str]) -> Weights:
     return Weights.adopt(strong, weights.labels, weights.description)
 
 
-def _smooth_maps(layout: Layout, count: int, seed: int) -> Found:
+def _smooth_maps(graph: SiteGraph, count: int, seed: int) -> NamedEigenvectors:
     from scipy.sparse.csgraph import connected_components
 
-    links = _symmetric(layout.links)
+    links = _symmetric(graph.links)
     # In a symmetric matrix the strong components are the connected parts, and need no transpose to find.
     parts, part = connected_components(links, connection="strong")
     roughness = Roughness(links, part)
-    found = Found.of(roughness, count, layout, "MEM", seed)
+    found = NamedEigenvectors.of(roughness, count, graph, "MEM", seed)
     vectors = found.vectors
     vectors /= roughness.roots
     vectors -= vectors.mean(axis=1, keepdims=True)
     vectors = _orthonormal(vectors)
     for vector in vectors:
-        vector *= np.sign(vector[peak(np.abs(vector), layout.precedence)])
+        vector *= np.sign(vector[peak(np.abs(vector), graph.precedence)])
     notes: list[str] = []
     if parts > 1:
         notes.append(
@@ -152,7 +154,7 @@ def _smooth_maps(layout: Layout, count: int, seed: int) -> Found:
                 " may join them.",
             )
         )
-    return Found(found.names, np.abs(found.values), vectors, notes + found.notes)
+    return NamedEigenvectors(found.names, np.abs(found.values), vectors, notes + found.notes)
 
 
 def _orthonormal(vectors: Floats) -> Floats:

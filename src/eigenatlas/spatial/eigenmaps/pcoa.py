@@ -16,8 +16,8 @@ from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.phrases import counted
 from eigenatlas.spatial.eigenmaps import distances, gower
 from eigenatlas.spatial.eigenmaps.distances import Metric
-from eigenatlas.spatial.eigenmaps.fitted import Found, checked_columns, fewer_note
-from eigenatlas.spatial.eigenmaps.layout import label_order, spread_rows
+from eigenatlas.spatial.eigenmaps.fitted import NamedEigenvectors, checked_columns, fewer_note
+from eigenatlas.spatial.eigenmaps.site_graph import label_order, spread_rows
 from eigenatlas.spatial.eigenmaps.ties import end_of_tie
 from eigenatlas.validation import COMPONENTS, Seed, one_of, seed_of, whole_number
 
@@ -119,7 +119,9 @@ class PCoA(BaseEstimator):
         positive = int(np.count_nonzero(axes.values > gower.NEGLIGIBLE * axes.trace))
         precedence = np.argsort(label_order(index[used]))
         count = min(self.n_components, positive)
-        found = Found.among(axes.values[:positive], axes.vectors[:positive], count, precedence, "PCo")
+        found = NamedEigenvectors.among(
+            axes.values[:positive], axes.vectors[:positive], count, precedence, "PCo"
+        )
         self.embedding_ = spread_rows(
             found.vectors * np.sqrt(found.values)[:, None], used, index, found.names
         )
@@ -177,7 +179,7 @@ class PCoA(BaseEstimator):
         return _Axes(*centred.leading(min(count, len(matrix) - 1)), centred.trace, negative, constant)
 
     def _of_landmarks(self, table: Floats, landmarks: Floats, metric: Metric, seed: int) -> _Axes:
-        """Gower's formula for a new point places every row. Spare axes let the result turn to its own."""
+        """Place every row by Gower's formula for a new point, on spare axes too, and then take their PCA."""
         squares = distances.among(landmarks, metric)
         own = self._of_distances(squares, self.n_components + SPARE_LANDMARK_AXES, seed)
         real = own.values > gower.NEGLIGIBLE * own.trace

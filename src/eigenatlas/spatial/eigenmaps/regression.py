@@ -17,8 +17,8 @@ from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spatial.eigenmaps.filtering import filter_steps
 from eigenatlas.spatial.eigenmaps.fitted import maps_in
-from eigenatlas.spatial.eigenmaps.layout import left_out
 from eigenatlas.spatial.eigenmaps.least_squares import Design, LinearModel, ResidualTest
+from eigenatlas.spatial.eigenmaps.site_graph import left_out
 from eigenatlas.summaries import Summarized
 from eigenatlas.validation import COMPONENTS, fraction, one_of
 

@@ -76,8 +76,10 @@ def screen(table: Any, maps: Any, floor: float = 0.1) -> Screening:
     parts = blocks(len(columns.names), max(4, 2**22 // len(order)))
     fits = [basis.fit(columns.values[:, part].T.take(order[mapped], axis=1)) for part in parts]
     correlations, slopes, together, rows = map(np.concatenate, zip(*fits, strict=True))
-    if len(idle := columns.names[np.isnan(together)]):
-        notes.append(f"Not screened, as constant or nearly empty where there are maps: {listed(idle, 20)}.")
+    if len(unusable := columns.names[np.isnan(together)]):
+        notes.append(
+            f"Not screened, as constant or nearly empty where there are maps: {listed(unusable, 20)}."
+        )
     squares = correlations**2
     column, pattern = np.nonzero(squares >= floor)
     pairs = {

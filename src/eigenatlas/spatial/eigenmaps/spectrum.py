@@ -68,28 +68,28 @@ def _iterative(operator: Operator, count: int, random: np.random.Generator) -> F
 
     factorise = filters.is_like_a_map(operator.matrix)
     if factorise and operator.ceiling is not None:
-        # Far closer than the first eigenvalue, which on a map lies about 1/n below, and still not singular.
+        # On a map the first eigenvalue is about 1/n below the ceiling. This shift is close, yet not singular.
         inverse = filters.Shifted(operator, operator.ceiling + 1e-3 / operator.order)
         return largest_pairs(Iteration(inverse.solve, draw, 4), count)[1]
-    landscape = filters.Landscape.of(operator, count, noise())
-    if factorise and landscape.degree >= SLICE_FROM_DEGREE and filters.is_like_a_line(operator.matrix):
-        sliced = _sliced(operator, count, landscape, draw)
+    bounds = filters.SpectrumBounds.of(operator, count, noise())
+    if factorise and bounds.degree >= SLICE_FROM_DEGREE and filters.is_like_a_line(operator.matrix):
+        sliced = _sliced(operator, count, bounds, draw)
         if sliced is not None:
             return sliced
-    if factorise and landscape.degree >= FACTORISE_FROM_DEGREE:
-        inverse = filters.Shifted(operator, landscape.high + (landscape.high - landscape.cutoff) / 10)
+    if factorise and bounds.degree >= FACTORISE_FROM_DEGREE:
+        inverse = filters.Shifted(operator, bounds.high + (bounds.high - bounds.cutoff) / 10)
         if not inverse.negative_pivots:
             return largest_pairs(Iteration(inverse.solve, draw, 4), count)[1]
-    if landscape.degree > 1:
-        values, vectors = largest_pairs(Iteration(filters.chebyshev(operator, landscape), draw, 2), count)
-        # Below the cutoff the polynomial swings, and its order is no longer that of the eigenvalues.
+    if bounds.degree > 1:
+        values, vectors = largest_pairs(Iteration(filters.chebyshev(operator, bounds), draw, 2), count)
+        # Below the cutoff the polynomial oscillates within ±1, so only values above 1 are in the right order.
         if values[-1] > 1 + 1e-6:
             return vectors
-    return largest_pairs(Iteration(filters.lifted(operator, landscape), draw, 2), count)[1]
+    return largest_pairs(Iteration(filters.lifted(operator, bounds), draw, 2), count)[1]
 
 
 def _sliced(
-    operator: Operator, count: int, landscape: filters.Landscape, draw: Callable[[int], Floats]
+    operator: Operator, count: int, bounds: filters.SpectrumBounds, draw: Callable[[int], Floats]
 ) -> Floats | None:
     """The leading vectors, a group at a time from the last, each from a shift found by bisection.
 
@@ -97,18 +97,18 @@ def _sliced(
     no one shift serves. A shift among the eigenvalues is factorised without pivoting: None says that this
     cost too many digits.
     """
-    groups, size = [], landscape.high - landscape.low
+    groups, size = [], bounds.high - bounds.low
     above = cache(lambda shift: filters.Shifted(operator, shift).above)
 
     def just_above(rank: int) -> float:
-        low, high = landscape.low, landscape.high + size / 7
+        low, high = bounds.low, bounds.high + size / 7
         while high - low > size * max((count / operator.order) ** 2 / 4, 1e-14):
             middle = (low + high) / 2
             low, high = (low, middle) if above(middle) < rank else (middle, high)
         return high
 
     while count:
-        # As far above the last one wanted as those that must not compete with it lie below.
+        # The shift is as far above the last wanted eigenvalue as the (2·count + 4)-th is below it.
         inverse = filters.Shifted(operator, 2 * just_above(count) - just_above(2 * count + 4))
         if inverse.above >= count:
             return None

@@ -33,7 +33,7 @@ def peak(sizes: Floats, precedence: Integers) -> int:
     return int(equals[precedence[equals].argmin()])
 
 
-def settled(values: Floats, vectors: Floats, count: int, precedence: Integers) -> Floats:
+def canonical_vectors(values: Floats, vectors: Floats, count: int, precedence: Integers) -> Floats:
     """The first ``count`` rows, with tied ones replaced in place by a basis that depends on their span alone.
 
     The first is the unit vector of the span that reaches the highest value at any one site, the next does

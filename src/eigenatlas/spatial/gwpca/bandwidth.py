@@ -12,7 +12,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.parallel import in_jobs
 from eigenatlas.spatial.gwpca.local import TOGETHER_UP_TO, local_fits
-from eigenatlas.spatial.gwpca.windows import Surroundings, Window, tiles_of
+from eigenatlas.spatial.gwpca.windows import KernelWeighting, Window, tiles_of
 from eigenatlas.validation import COMPONENTS, positive_number
 
 # The work allowed, in sites judged and in pairs of sites fitted, for 10 variables.
@@ -39,7 +39,7 @@ def checked(bandwidth: Any, adaptive: bool, n: int) -> float:
     return int(float(bandwidth))
 
 
-def choose(around: Surroundings, rows: Floats, count: int) -> tuple[float, Floats, list[str]]:
+def choose(weighting: KernelWeighting, rows: Floats, count: int) -> tuple[float, Floats, list[str]]:
     """The best bandwidth for ``count`` components, each one tried with its error, and notes."""
     n, p = rows.shape
     if count >= np.count_nonzero(rows.any(axis=0)):
@@ -51,15 +51,15 @@ def choose(around: Surroundings, rows: Floats, count: int) -> tuple[float, Float
             Setting("bandwidth"),
             ".",
         )
-    span, tiles = Span.of(around, p, count), judged_tiles(around, p)
-    curve = _search(Validator(around, rows, count), span, tiles)
+    span, tiles = BandwidthRange.of(weighting, p, count), sampled_tiles(weighting, p)
+    curve = _search(CrossValidator(weighting, rows, count), span, tiles)
     # Of bandwidths whose errors differ only by rounding, the widest is the steadiest.
     best = float(curve[curve[:, 1] <= curve[:, 1].min() + 1e-13 * np.vdot(rows, rows), 0].max())
     judged = sum(map(len, tiles))
     sample = f" at {judged:,} of the {n:,} sites" if judged < n else ""
     notes: list[str] = [
         Note(
-            f"Chose a bandwidth of {around.phrase(best)} by cross-validation{sample}; ",
+            f"Chose a bandwidth of {weighting.phrase(best)} by cross-validation{sample}; ",
             Setting("bandwidth"),
             " sets it.",
         )
@@ -72,21 +72,21 @@ def choose(around: Surroundings, rows: Floats, count: int) -> tuple[float, Float
                 "The bandwidth spans the whole map, so there is little to gain over an ordinary PCA."
             )
         )
-    return int(best) if around.adaptive else best, curve, notes
+    return int(best) if weighting.adaptive else best, curve, notes
 
 
-def judged_tiles(around: Surroundings, variables: int) -> list[Integers]:
+def sampled_tiles(weighting: KernelWeighting, variables: int) -> list[Integers]:
     """The tiles of all sites or, where that would be slow, of a sample spread evenly over the map."""
     most = int(np.clip(MOST_SITES * (10 / variables) ** 2, 1000, MOST_SITES))
-    n = around.sites.n
+    n = weighting.sites.n
     if n <= most:
-        return tiles_of(around.sites.points, 64)
-    tiles = tiles_of(around.sites.points, max(most // 200, 16))
+        return tiles_of(weighting.sites.points, 64)
+    tiles = tiles_of(weighting.sites.points, max(most // 200, 16))
     return [tiles[int(place)] for place in np.linspace(0, len(tiles) - 1, most * len(tiles) // n)]
 
 
 @dataclass(frozen=True)
-class Span:
+class BandwidthRange:
     """The bandwidths worth trying. ``capped`` says that wider ones exist, and would take too long."""
 
     lowest: float
@@ -95,13 +95,13 @@ class Span:
     capped: bool
 
     @classmethod
-    def of(cls, around: Surroundings, variables: int, count: int) -> "Span":
-        sites, n = around.sites, around.sites.n
-        affordable = MOST_PAIRS / n / (0.7 + (variables / 18) ** 2) / around.reach**2
-        most = min(max(affordable, 50 * count, 200 / around.reach**2), n)
-        # The site itself is left out, and the farthest of the count has no weight.
-        fewest = min(count + 3 if around.kernel.compact else 2, n)
-        if around.adaptive:
+    def of(cls, weighting: KernelWeighting, variables: int, count: int) -> "BandwidthRange":
+        sites, n = weighting.sites, weighting.sites.n
+        affordable = MOST_PAIRS / n / (0.7 + (variables / 18) ** 2) / weighting.reach**2
+        most = min(max(affordable, 50 * count, 200 / weighting.reach**2), n)
+        # Beyond the count + 1 rows that a PCA needs, the site itself is left out and the farthest has no weight.
+        fewest = min(count + 3 if weighting.kernel.compact else 2, n)
+        if weighting.adaptive:
             return cls(fewest, int(most), True, most < n)
         probes = sites.take(np.linspace(0, n - 1, min(n, PROBES)).astype(np.intp))
         apart = probes.distance_matrix(sites.take(slice(None, None, n // 4096 + 1)))
@@ -110,11 +110,11 @@ class Span:
             apart = np.ptp(sites.points, axis=0).max(keepdims=True)
         lowest = np.median(sites.nearest(fewest, probes).distances[:, -1])
         lowest = lowest if lowest > 1000 * sites.rounding else apart.min() / 2
-        lowest /= 1 if around.kernel.compact else 3
+        lowest /= 1 if weighting.kernel.compact else 3
         highest = np.quantile(apart, most / n) if most < n else 2 * apart.max()
         return cls(float(lowest), float(max(highest, 2 * lowest)), False, most < n)
 
-    def ladder(self, steps: int) -> Floats:
+    def grid(self, steps: int) -> Floats:
         """Bandwidths in equal ratios from end to end."""
         return self.usable(np.geomspace(self.lowest, self.highest, steps))
 
@@ -127,13 +127,13 @@ class Span:
 
 
 @dataclass(frozen=True, eq=False)
-class Validator:
-    """Leave-one-out errors. Where the other rows cannot give a site its components, its whole row is missed.
+class CrossValidator:
+    """Leave-one-out errors. Where the other rows cannot give a site its components, its whole row is error.
 
-    Any kinder stand-in would favour bandwidths so narrow that they fit nothing.
+    A smaller penalty would favour bandwidths so narrow that they fit nothing.
     """
 
-    around: Surroundings
+    weighting: KernelWeighting
     rows: Floats
     count: int
 
@@ -143,7 +143,7 @@ class Validator:
         return np.sum(sums, axis=0) * len(self.rows) / sum(map(len, tiles))
 
     def _of_tile(self, bandwidths: Floats, tile: Integers) -> Floats:
-        parts = self.around.windows(self.around.sites.points, tile, bandwidths)
+        parts = self.weighting.windows(self.weighting.sites.points, tile, bandwidths)
         return np.sum([self._of_window(*part) for part in parts], axis=0)
 
     def _of_window(self, tile: Integers, window: Window) -> Floats:
@@ -159,26 +159,29 @@ class Validator:
         return errors
 
 
-def _search(validator: Validator, span: Span, tiles: list[Integers]) -> Floats:
-    """Each bandwidth tried and its error, rising by bandwidth: a grid, then closer looks at its dips."""
+def _search(validator: CrossValidator, span: BandwidthRange, tiles: list[Integers]) -> Floats:
+    """Each bandwidth tried and its error, rising by bandwidth: a grid, then closer looks at its minima."""
     if span.whole and span.highest <= EVERY_COUNT_UP_TO and validator.rows.shape[1] <= TOGETHER_UP_TO / 2:
         fresh: Floats = np.arange(span.lowest, span.highest + 1.0)
     else:
         steps = np.log(span.highest / span.lowest) / np.log(GRID_STEP)
-        fresh = span.ladder(int(np.clip(steps + 2, 8, MOST_GRID_POINTS)))
-    curve, dips = np.empty((0, 2)), 3
+        fresh = span.grid(int(np.clip(steps + 2, 8, MOST_GRID_POINTS)))
+    curve, minima = np.empty((0, 2)), 3
     while len(fresh):
         curve = np.vstack([curve, np.column_stack([fresh, validator.errors(fresh, tiles)])])
         curve = curve[np.argsort(curve[:, 0])]
-        fresh, dips = np.setdiff1d(span.usable(_beside_dips(curve, dips)), curve[:, 0]), max(dips - 1, 1)
+        fresh, minima = (
+            np.setdiff1d(span.usable(_near_minima(curve, minima)), curve[:, 0]),
+            max(minima - 1, 1),
+        )
     return curve
 
 
-def _beside_dips(curve: Floats, count: int) -> Floats:
+def _near_minima(curve: Floats, count: int) -> Floats:
     bandwidths, errors = curve.T
-    walled = np.concatenate([[np.inf], errors, [np.inf]])
-    dips = np.flatnonzero((errors <= walled[:-2]) & (errors < walled[2:]))
-    deepest = dips[np.argsort(errors[dips], kind="stable")[:count]]
+    padded = np.concatenate([[np.inf], errors, [np.inf]])
+    minima = np.flatnonzero((errors <= padded[:-2]) & (errors < padded[2:]))
+    deepest = minima[np.argsort(errors[minima], kind="stable")[:count]]
     gaps = np.intersect1d(np.concatenate([deepest - 1, deepest]), np.arange(len(curve) - 1))
     gaps = gaps[bandwidths[gaps + 1] > FINEST_STEP * bandwidths[gaps]]
     return np.sqrt(bandwidths[gaps] * bandwidths[gaps + 1])

@@ -13,6 +13,7 @@ from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.kernels import kernel_named
 from eigenatlas.geometry.sites import Sites
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors
 from eigenatlas.notes import Note, Setting, caution
@@ -23,11 +24,11 @@ from eigenatlas.phrases import counted
 from eigenatlas.spatial import inputs
 from eigenatlas.spatial.components import MISSING
 from eigenatlas.spatial.gwpca import signs
-from eigenatlas.spatial.gwpca.bandwidth import Span, checked, choose, judged_tiles
+from eigenatlas.spatial.gwpca.bandwidth import BandwidthRange, checked, choose, sampled_tiles
 from eigenatlas.spatial.gwpca.local import LocalFits, fits_around
 from eigenatlas.spatial.gwpca.results import LocalComponents
-from eigenatlas.spatial.gwpca.shuffling import GWPCATest, shuffle_test
-from eigenatlas.spatial.gwpca.windows import Surroundings
+from eigenatlas.spatial.gwpca.significance import GWPCATest, permutation_test
+from eigenatlas.spatial.gwpca.windows import KernelWeighting
 from eigenatlas.validation import COMPONENTS, Seed, one_of, whole_number
 
 TESTED_BANDWIDTHS = 4
@@ -145,7 +146,7 @@ class GWPCA(Seeded, BaseEstimator):
         one_of("missing", self.missing, MISSING)
         one_of("adaptive", self.adaptive, (True, False))
         kernel_named(self.kernel)
-        located = inputs.Located.of("GWPCA", X, geometry, self.missing)
+        located = inputs.LocatedTable.of("GWPCA", X, geometry, self.missing)
         table = located.table
         _require_memory(len(located.used), len(table.columns), count)
         options = {name: getattr(self, name) for name in ("scale", "ddof", "orient", "names")}
@@ -161,7 +162,7 @@ class GWPCA(Seeded, BaseEstimator):
         fit.coordinates_, fit.radius_ = located.sites.coordinates[order], located.sites.radius or 0.0
         fit.crs_, fit.notes_ = located.crs, located.notes + pca.notes_
         if self.bandwidth is None:
-            fit.bandwidth_, fit.search_, notes = choose(fit._around, fit.rows_, pca.n_components_)
+            fit.bandwidth_, fit.search_, notes = choose(fit._weighting, fit.rows_, pca.n_components_)
             fit.notes_ += notes
         else:
             fit.bandwidth_, fit.search_ = checked(self.bandwidth, self.adaptive, len(order)), np.empty((0, 2))
@@ -173,11 +174,11 @@ class GWPCA(Seeded, BaseEstimator):
     def local_(self) -> LocalComponents:
         """The local components, with one place for each row of the table."""
         check_is_fitted(self)
-        _, first, back = np.unique(self._around.sites.places(), return_index=True, return_inverse=True)
-        places = self._around.sites.take(first)
+        _, first, back = np.unique(self._weighting.sites.places(), return_index=True, return_inverse=True)
+        places = self._weighting.sites.take(first)
         fits = self._fits_at(places.points)
-        doubtful = signs.unclear(fits.values, fits.sizes, self.n_components_)
-        signs.align(places, fits.vectors, doubtful, self.pca_.components_)
+        ambiguous = signs.unclear(fits.values, fits.sizes, self.n_components_)
+        signs.align(places, fits.vectors, ambiguous, self.pca_.components_)
         sources = np.full(self.n_rows_, -1)
         sources[self.positions_] = back
         return self._labelled(fits, sources, self._index)
@@ -259,7 +260,7 @@ class GWPCA(Seeded, BaseEstimator):
         """`fit`, then `scores_` as an array."""
         return self.fit(X, y, geometry=geometry).scores_.to_numpy()
 
-    def test(self, permutations: int = 99) -> GWPCATest:
+    def test(self, permutations: int = 99, *, null: Null = EXCHANGEABLE_ROWS) -> GWPCATest:
         """Test whether the first local component varies more than it would if the rows lay at random.
 
         A bandwidth that was chosen to suit the rows would bias the test. In that case it looks at four
@@ -267,19 +268,28 @@ class GWPCA(Seeded, BaseEstimator):
 
         Args:
             permutations: How many times to shuffle the rows among the sites.
+            null: Where the random tables come from.
         """
         check_is_fitted(self)
         permutations, p = whole_number("permutations", permutations), len(self.variables_)
         bandwidths: Floats = np.array([self.bandwidth_])
         if len(self.search_):
-            bandwidths = Span.of(self._around, p, self.n_components_).inner(TESTED_BANDWIDTHS)
-        tiles = judged_tiles(self._around, p)
-        return shuffle_test(self._around, self.rows_, bandwidths, tiles, permutations, self.seed_)
+            bandwidths = BandwidthRange.of(self._weighting, p, self.n_components_).inner(TESTED_BANDWIDTHS)
+        tiles = sampled_tiles(self._weighting, p)
+        return permutation_test(
+            self._weighting,
+            self.rows_,
+            bandwidths,
+            tiles,
+            null.take(self.positions_),
+            permutations,
+            self.seed_,
+        )
 
     @cached_property
-    def _around(self) -> Surroundings:
+    def _weighting(self) -> KernelWeighting:
         sites = Sites(self.coordinates_, None, self.radius_ or None)
-        return Surroundings(sites, kernel_named(self.kernel), self.adaptive)
+        return KernelWeighting(sites, kernel_named(self.kernel), self.adaptive)
 
     def _standardized(self, table: Table, rows: Integers) -> Floats:
         pca = self.pca_
@@ -292,7 +302,7 @@ class GWPCA(Seeded, BaseEstimator):
             raise InputError(
                 f"No site has enough different rows around it for {counted(self.n_components_, 'component')}. ",
                 wider,
-                f" than {self._around.phrase(self.bandwidth_)} gives it more.",
+                f" than {self._weighting.phrase(self.bandwidth_)} gives it more.",
             )
         if lacking.any():
             self.notes_.append(
@@ -307,7 +317,7 @@ class GWPCA(Seeded, BaseEstimator):
         if 2 * unclear > sites:
             where = f"all {sites:,}" if unclear == sites else f"{unclear:,} of the {sites:,}"
             widest = self.adaptive and self.bandwidth_ >= 0.9 * sites
-            advice = Note(" ", wider, f" than {self._around.phrase(self.bandwidth_)} may steady them.")
+            advice = Note(" ", wider, f" than {self._weighting.phrase(self.bandwidth_)} may steady them.")
             self.notes_.append(
                 caution(
                     f"At {where} sites, the local {self.component_names_[0]} cannot be told from the next "
@@ -317,14 +327,14 @@ class GWPCA(Seeded, BaseEstimator):
             )
 
     def _fits_at(self, points: Floats) -> LocalFits:
-        return fits_around(points, self._around, self.rows_, self.bandwidth_, self.n_components_)
+        return fits_around(points, self._weighting, self.rows_, self.bandwidth_, self.n_components_)
 
     def _at(self, sites: Sites) -> LocalComponents:
         _require_memory(sites.n, len(self.variables_), self.n_components_)
         present = sites.take(sites.present)
         fits = self._fits_at(present.points)
         if present.n:
-            nearest = self.positions_[self._around.sites.nearest(1, present).rows[:, 0]]
+            nearest = self.positions_[self._weighting.sites.nearest(1, present).rows[:, 0]]
             beside = self.local_.components[nearest]
             beside = np.where(np.isnan(beside), self.pca_.components_, beside)
             fits.vectors[np.einsum("ikj,ikj->ik", fits.vectors, beside) < 0] *= -1

@@ -8,11 +8,11 @@ import numpy as np
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.linalg.eigen import EPSILON, DenseEigen
 from eigenatlas.parallel import blocks, in_threads
-from eigenatlas.spatial.gwpca.windows import Surroundings, tiles_of
+from eigenatlas.spatial.gwpca.windows import KernelWeighting, tiles_of
 
 # Up to this many variables, one product gives all of a tile's covariances; beyond, each takes its own.
 TOGETHER_UP_TO = 64
-# Less weight than this in all is only the far tail of a kernel.
+# A target whose weights sum to less than this is reached only by the kernel's far tail, and gets no fit.
 LEAST_WEIGHT = 1e-6
 
 
@@ -33,14 +33,14 @@ class LocalFits(NamedTuple):
 
 
 def fits_around(
-    points: Floats, around: Surroundings, rows: Floats, bandwidth: float, count: int
+    points: Floats, weighting: KernelWeighting, rows: Floats, bandwidth: float, count: int
 ) -> LocalFits:
     """``count`` components of the ``rows`` near each of some Cartesian points."""
     n, p = len(points), rows.shape[1]
     result = LocalFits(np.empty((n, p)), np.empty((n, p)), np.empty((n, count, p)), np.empty(n))
 
     def fill(tile: Integers) -> None:
-        for targets, window in around.windows(points, tile, [bandwidth]):
+        for targets, window in weighting.windows(points, tile, [bandwidth]):
             near, weights = window.weights(0)
             found = local_fits(rows.take(window.rows[near], axis=0), weights, count)
             for whole, part in zip(result, found, strict=True):

@@ -28,7 +28,7 @@ def tiles_of(points: Floats, size: int) -> list[Integers]:
         if len(rows) <= size:
             tiles.append(rows)
             continue
-        # A whole number of tiles on one side, so that nearly all come out full.
+        # The cut leaves a whole number of tiles on one side, so that nearly all tiles come out full.
         cut = (-(-len(rows) // size) // 2) * size
         order = np.argpartition(here[np.ptp(here, axis=1).argmax()], cut)
         waiting += [(rows[part], here.take(part, axis=1)) for part in (order[cut:], order[:cut])]
@@ -61,7 +61,7 @@ class Window:
 
 
 @dataclass(frozen=True, eq=False)
-class Surroundings:
+class KernelWeighting:
     """The sites of a fit, and the rule that weights them around any place."""
 
     sites: Sites
@@ -113,8 +113,8 @@ class Surroundings:
     def _finished(self, near: tuple[Integers, Floats] | None, widths: Floats) -> Window | None:
         if near is None:
             return None
-        # Rounding must not give weight to a row at the very edge, as on a lattice. Where a pile of rows
-        # makes the bandwidth zero, the floor gives the whole pile full weight.
+        # Rounding must not give weight to a row at the very edge, as on a lattice. Where many rows at one
+        # place make the bandwidth zero, the lower bound gives them all full weight.
         rounding = self.sites.rounding
         edge = 8 * rounding if self.kernel.name == "uniform" else 0.0
         return Window(*near, np.maximum(widths - edge, 1000 * rounding + 1e-150), self.kernel)

@@ -12,13 +12,14 @@ from eigenatlas.autocorrelation.columns import Columns
 from eigenatlas.autocorrelation.sample import linked_sample, read_weights_argument
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.centred import Centred
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import NotFiniteError
 from eigenatlas.notes import Setting
 from eigenatlas.pca.tables import Table
 from eigenatlas.spatial.components import Components, fewer_than_asked
 from eigenatlas.spatial.inputs import complete_rows, left_out, require_rows, values_of
-from eigenatlas.spatial.multispati.shuffling import STATISTICS, MultispatiTest, shuffle_test
+from eigenatlas.spatial.multispati.significance import STATISTICS, MultispatiTest, permutation_test
 from eigenatlas.spatial.multispati.solver import Standardized
 from eigenatlas.validation import Seed, one_of, seed_of, whole_number
 from eigenatlas.weights import Weights
@@ -97,7 +98,7 @@ class Multispati(TransformerMixin, Components):
         negative = whole_number(Setting("n_negative"), self.n_negative, 0)
         self._check_options(table.columns, fewest_components=0 if negative else 1)
         seed = seed_of(self.seed)
-        Z, links, notes = self._linked(table, weights)
+        Z, links, _, notes = self._linked(table, weights)
         values, axes, kept = Z.axes(links, self.n_components, negative, seed)
         if not kept.any():
             lacking, other = (
@@ -111,7 +112,7 @@ class Multispati(TransformerMixin, Components):
         for sign, asked, kind in ((1, self.n_components, "positive"), (-1, negative, "negative")):
             found = int(np.count_nonzero(sign * values[kept] > 0))
             notes += fewer_than_asked(found, asked, f"{kind} component", "the table has no more than that")
-        self._adopt(
+        self._set_fit(
             {
                 "variables_": table.columns,
                 "mean_": Z.moments.mean,
@@ -164,7 +165,15 @@ class Multispati(TransformerMixin, Components):
         lags[used] = links @ scores[used]
         return table.frame(lags, self.component_names_)
 
-    def test(self, X: Any, weights: Any, permutations: int = 999, *, kind: str = "total") -> MultispatiTest:
+    def test(
+        self,
+        X: Any,
+        weights: Any,
+        permutations: int = 999,
+        *,
+        kind: str = "total",
+        null: Null = EXCHANGEABLE_ROWS,
+    ) -> MultispatiTest:
         """Test for spatial structure by shuffling whole rows over the map, which keeps their correlations.
 
         Args:
@@ -173,11 +182,12 @@ class Multispati(TransformerMixin, Components):
             permutations: How many times to shuffle.
             kind: ``"total"`` tests the sum of all eigenvalues, in which positive and negative axes cancel.
                 ``"positive"`` and ``"negative"`` test the strongest axis at that end.
+            null: Where the random tables come from.
         """
         permutations = whole_number("permutations", permutations)
         one_of("kind", kind, STATISTICS)
-        Z, links, _ = self._linked(self.table_of(X), weights)
-        return shuffle_test(Z, links, kind, permutations, self.seed_)
+        Z, links, used, _ = self._linked(self.table_of(X), weights)
+        return permutation_test(Z, links, kind, null.take(np.flatnonzero(used)), permutations, self.seed_)
 
     def _scores(self, table: Table) -> Floats:
         scores = Centred(table.matrix, self.mean_, self.std_).times(self.components_.T / self.scale_[:, None])
@@ -185,16 +195,16 @@ class Multispati(TransformerMixin, Components):
             scores[~complete_rows(table, self.missing)] = np.nan
         return scores
 
-    def _linked(self, table: Table, weights: Any) -> tuple[Standardized, Any, list[str]]:
-        """The rows that are complete and have neighbours, their weights, and the notes on the others."""
+    def _linked(self, table: Table, weights: Any) -> tuple[Standardized, Any, Mask, list[str]]:
+        """The rows that are complete and have neighbours, their weights, which they are, and notes on the others."""
         if weights is None:
             raise InputError("MULTISPATI needs to know the neighbours. Pass weights=, as from weights.queen.")
         w, notes = read_weights_argument(weights)
 
-        def among(complete: Mask) -> tuple[Standardized, Any, list[str]]:
+        def among(complete: Mask) -> tuple[Standardized, Any, Mask, list[str]]:
             used, links = self._links(table, w, complete)
             if not used.all():
-                # A gap in a row without neighbours is still a gap.
+                # The fit never reads rows without neighbours, so their gaps have to be looked for here.
                 complete = complete_rows(table, self.missing)
             require_rows("MULTISPATI", used, "neighbours")
             reasons = left_out(int((~complete).sum()), "with missing values")
@@ -202,13 +212,14 @@ class Multispati(TransformerMixin, Components):
             return (
                 Standardized.of(subset(table.matrix, used), links, self.scale, self.ddof),
                 links,
+                used,
                 notes + reasons,
             )
 
         try:
             return among(np.ones(table.matrix.shape[0], dtype=bool))
         except NotFiniteError:
-            # Looking for gaps only now saves every complete table a pass.
+            # Gaps are looked for only after a fit fails, which saves a pass over every complete table.
             return among(complete_rows(table, self.missing))
 
     def _links(self, table: Table, w: Weights, complete: Mask) -> tuple[Mask, Any]:

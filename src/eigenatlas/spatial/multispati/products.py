@@ -50,7 +50,7 @@ def narrow_products(matrix: Matrix, links: Any) -> tuple[Moments, Floats]:
     margins = np.stack([np.ones(n), links @ np.ones(n)])
 
     def of_block(rows: slice) -> Floats:
-        # Short rows wait on memory. Copying the neighbours out first lets those waits overlap.
+        # With few columns, memory latency limits the speed. Gathering the neighbours first overlaps the reads.
         values, columns, starts = _parts(links, rows)
         own = np.arange(len(values), dtype=starts.dtype)
         lagged = csr_array((values, own, starts), (len(starts) - 1, len(own))) @ X.take(columns, axis=0)

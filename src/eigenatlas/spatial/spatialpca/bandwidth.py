@@ -12,7 +12,7 @@ from eigenatlas.geometry.sites import Sites
 from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.parallel import blocks, in_jobs, in_threads
 from eigenatlas.spatial.folds import folds_of
-from eigenatlas.spatial.inputs import FEWEST_ROWS, Located, gathered
+from eigenatlas.spatial.inputs import FEWEST_ROWS, LocatedTable, gathered
 from eigenatlas.spatial.spatialpca.basis import Basis, one_per_cell
 from eigenatlas.spatial.spatialpca.likelihood import Sums, fit_factors
 from eigenatlas.spatial.spatialpca.limits import require_room
@@ -31,7 +31,7 @@ QUICK_CELLS = 40
 
 
 def choose(
-    located: Located,
+    located: LocatedTable,
     order: Integers,
     places: Integers,
     mean: Floats,
@@ -57,7 +57,7 @@ def choose(
     require_room(len(mean), min(max_rank, len(first)), len(order))
     rows, sites = gathered(located.table.matrix, order, mean, factors), located.sites.take(order)
     curve, capped = _search(
-        Validator(rows, sites, sites.take(first), *folds_of(places, seed), count, max_rank, seed)
+        CrossValidator(rows, sites, sites.take(first), *folds_of(places, seed), count, max_rank, seed)
     )
     best, error = curve[curve[:, 1].argmin()]
     sample = f" among {most:,} of the {n:,} rows" if n > most else ""
@@ -68,7 +68,7 @@ def choose(
             " sets it.",
         )
     ]
-    # The best of many bandwidths gains a few rows' worth on pure noise.
+    # Even on pure noise, the best of many bandwidths lowers the error by a few rows' share of it.
     if 1 - error < max(LEAST_GAIN, 4 / len(order)):
         notes.append(
             caution(
@@ -80,7 +80,7 @@ def choose(
     return float(best), curve, notes
 
 
-def doubts_about(bandwidth: float, places: Sites) -> list[str]:
+def narrow_bandwidth_notes(bandwidth: float, places: Sites) -> list[str]:
     """A note on a bandwidth that reaches no other site, as when degrees are given for metres."""
     gap = float(
         np.median(places.nearest(2, places.take(slice(None, None, places.n // 500 + 1))).distances[:, 1])
@@ -98,7 +98,7 @@ def doubts_about(bandwidth: float, places: Sites) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Validator:
+class CrossValidator:
     """The error in predicting held-out rows, as a share of the error of predicting the mean."""
 
     rows: Floats
@@ -117,14 +117,14 @@ class Validator:
         sums = [self._sums(basis, np.flatnonzero(groups == group)) for group in np.unique(groups)]
         whole, variables = reduce(add, sums), int(self.rows.any(axis=0).sum())
 
-        def judge(fold: Sums) -> Floats:
+        def evaluate(fold: Sums) -> Floats:
             training = whole - fold
             if training.n < 2:
                 return np.zeros(2)
             factors = fit_factors(training, self.count, variables, self.seed, precision=1e-2)
             return np.array([factors.error(training, fold), fold.about(training)[0]])
 
-        error, of_mean = sum(map(judge, sums[: self.held_out]), np.zeros(2))
+        error, of_mean = sum(map(evaluate, sums[: self.held_out]), np.zeros(2))
         return float(error / of_mean) if of_mean > 0 else 1.0
 
     def _sums(self, basis: Basis, members: Integers) -> Sums:
@@ -134,7 +134,7 @@ class Validator:
         return reduce(add, in_threads(of_block, blocks(len(members), 2048)))
 
 
-def _search(validator: Validator) -> tuple[Floats, bool]:
+def _search(validator: CrossValidator) -> tuple[Floats, bool]:
     """Each bandwidth tried and its error, rising by bandwidth, and whether cost cut the search short.
 
     Narrow kernels are the slow ones, so the search goes from wide to narrow and stops past a clear minimum.
@@ -158,9 +158,9 @@ def _search(validator: Validator) -> tuple[Floats, bool]:
         if cells > QUICK_CELLS:
             attempt(waiting)
             waiting = []
-            # A pattern would have shown by the time that a kernel covers only a few sites.
-            hopeless = min(tried.values()) > 1 - LEAST_GAIN and 3 * cells > places.n
-            if hopeless or _past_minimum(np.array(list(tried.values()))):
+            # If even a kernel that covers only a few sites predicts nothing, no narrower one will.
+            no_pattern = min(tried.values()) > 1 - LEAST_GAIN and 3 * cells > places.n
+            if no_pattern or _past_minimum(np.array(list(tried.values()))):
                 break
     attempt(waiting)
     best = min(tried, key=tried.__getitem__)

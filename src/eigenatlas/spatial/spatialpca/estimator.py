@@ -19,7 +19,7 @@ from eigenatlas.linalg.solvers import column_factors, total_variance
 from eigenatlas.notes import Setting, caution
 from eigenatlas.spatial import inputs
 from eigenatlas.spatial.components import Components, fewer_than_asked
-from eigenatlas.spatial.spatialpca.bandwidth import choose, doubts_about
+from eigenatlas.spatial.spatialpca.bandwidth import choose, narrow_bandwidth_notes
 from eigenatlas.spatial.spatialpca.basis import Basis
 from eigenatlas.spatial.spatialpca.likelihood import LOG_TAU_LIMIT, fit_factors
 from eigenatlas.spatial.spatialpca.limits import Limits
@@ -133,7 +133,7 @@ class SpatialPCA(Components):
             y: Unused; pipelines pass it.
             geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
         """
-        located = inputs.Located.of("SpatialPCA", X, geometry, self.missing)
+        located = inputs.LocatedTable.of("SpatialPCA", X, geometry, self.missing)
         table, notes = located.table, located.notes
         self._check_options(table.columns)
         seed = seed_of(self.seed)
@@ -151,12 +151,12 @@ class SpatialPCA(Components):
             bandwidth, curve, decided = choose(located, order, places, mean, factors, *options)
         else:
             bandwidth, curve = positive_number(Setting("bandwidth"), self.bandwidth), np.empty((0, 2))
-            decided = doubts_about(bandwidth, distinct)
+            decided = narrow_bandwidth_notes(bandwidth, distinct)
         limits = Limits.of(distinct, bandwidth, self.tolerance, self.max_rank, len(mean))
         basis = Basis.of(distinct, bandwidth, limits.tolerance, self.max_rank)
         sums = sums_over(matrix, sites, basis, mean, std, factors, total_variance(std, self.scale) * divisor)
         error = max(1 - float(np.trace(sums.ff)) / sites.n, 0.0)
-        notes += decided + limits.verdict(error, basis.rank)
+        notes += decided + limits.check_error(error, basis.rank)
         model = fit_factors(sums, self.n_components, int(np.count_nonzero(std)), seed)
         if not len(model.squares):
             raise InputError(
@@ -165,11 +165,11 @@ class SpatialPCA(Components):
                 Setting("bandwidth"),
                 ".",
             )
-        turns = signs(model.loadings)
-        heights = (basis.inverse.T @ model.coefficients * turns).T
+        flips = signs(model.loadings)
+        heights = (basis.inverse.T @ model.coefficients * flips).T
         scores = surface(sites, basis.landmarks, bandwidth, heights)
         covariances = Centred(matrix, mean, std).transposed_times(scores).T * factors / divisor
-        notes += fewer_than_asked(len(turns), self.n_components, "component", "no more vary over the map")
+        notes += fewer_than_asked(len(flips), self.n_components, "component", "no more vary over the map")
         if model.tau <= np.exp(0.001 - LOG_TAU_LIMIT):
             notes.append(
                 caution("No smooth pattern was found at this bandwidth, so the scores are close to zero.")
@@ -178,7 +178,7 @@ class SpatialPCA(Components):
             "variables_": table.columns,
             "mean_": mean,
             "std_": std,
-            "components_": (model.loadings * turns).T * (std > 0),
+            "components_": (model.loadings * flips).T * (std > 0),
             "explained_variance_": scores.var(axis=0, ddof=self.ddof),
             "eigenvalues_": model.squares / divisor,
             "covariances_": covariances,
@@ -192,12 +192,12 @@ class SpatialPCA(Components):
             "kernel_error_": error,
             "landmarks_": basis.landmarks.coordinates,
             "heights_": heights,
-            "origin_": np.zeros(len(turns)),
+            "origin_": np.zeros(len(flips)),
             "crs_": located.crs,
             "radius_": sites.radius or 0.0,
         }
-        scores *= self._adopt(state, signed=("heights_",))
-        everywhere = np.full((len(located.used), len(turns)), np.nan)
+        scores *= self._set_fit(state, signed=("heights_",))
+        everywhere = np.full((len(located.used), len(flips)), np.nan)
         everywhere[located.used], self.score_means_ = scores, scores.mean(axis=0)
         self.scores_ = table.frame(everywhere, self.component_names_)
         return self

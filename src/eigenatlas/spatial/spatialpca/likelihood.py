@@ -91,13 +91,13 @@ def fit_factors(sums: Sums, count: int, variables: int, seed: int, precision: fl
     small = len(sums.f) <= ONE_THREAD_UP_TO
     with single_threaded_blas() if small else nullcontext():
         total, products, gram = sums.about(sums)
-        spectrum, turn = linalg.eigh(gram, overwrite_a=True, check_finite=False, driver="evd")
+        spectrum, rotation = linalg.eigh(gram, overwrite_a=True, check_finite=False, driver="evd")
         profile = _Profile(
-            spectrum.clip(min=0), products @ turn, total, variables * (sums.n - 1), count, seed
+            spectrum.clip(min=0), products @ rotation, total, variables * (sums.n - 1), count, seed
         )
         log_tau = _fixed_point(profile, precision)
         squares, loadings = profile.leading(log_tau)
-    coefficients = turn @ (profile.gains(log_tau)[:, None] * (profile.products.T @ loadings))
+    coefficients = rotation @ (profile.gains(log_tau)[:, None] * (profile.products.T @ loadings))
     noise = max(total - squares.sum(), 0.0) / profile.cells
     return Factors(float(np.exp(log_tau)), noise, squares, loadings, coefficients)
 
@@ -179,7 +179,7 @@ def _fixed_point(profile: _Profile, precision: float) -> float:
         if abs(there - here) <= precision:
             return there
         if before is not None and 0.1 < (rate := (there - here) / (here - before)) < 1:
-            # Steps that shrink slowly add up to a geometric series, whose end is worth a try.
+            # Aitken's acceleration: slowly shrinking steps form a geometric series, so try its limit.
             leap = profile.improved(
                 float(np.clip(here + (there - here) / (1 - rate), -LOG_TAU_LIMIT, LOG_TAU_LIMIT))
             )

@@ -38,13 +38,13 @@ class Limits:
         """The limits of a fit, which is refused before any work if it is sure to pass them."""
         aim = max(tolerance or (EXACT if places.n <= EXACT_UP_TO else LOW_RANK), EXACT)
         limits, cells = cls(places, bandwidth, aim, max_rank), len(one_per_cell(places.points, bandwidth))
-        # Fewer landmarks than occupied squares of one bandwidth's side leave holes in the kernel.
+        # Each occupied square of one bandwidth's side needs a landmark, or its sites are not represented.
         if min(1.2 * cells, places.n) > max_rank and aim < WORST_ERROR:
             raise limits._too_narrow()
         require_room(variables, min(4 * cells + 100, places.n, max_rank))
         return limits
 
-    def verdict(self, error: float, rank: int) -> list[str]:
+    def check_error(self, error: float, rank: int) -> list[str]:
         """The notes on a kernel of which a share of ``error`` was left out, unless that is too much."""
         if error > max(WORST_ERROR, self.tolerance):
             raise self._too_narrow()

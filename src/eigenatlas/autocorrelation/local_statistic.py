@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from eigenatlas.arrays import Floats, Integers
-from eigenatlas.autocorrelation.draws import Owners
+from eigenatlas.autocorrelation.draws import SelfDrawIndex
 
 
 @dataclass(frozen=True)
-class Null:
+class LocalStatistic:
     """A local statistic in the form Σⱼ wᵢⱼ · (queryᵢ · valueⱼ), larger where neighbours are more alike.
 
     Attributes:
@@ -47,19 +47,19 @@ class Null:
         return bool((np.repeat(self.first_weights, self.sizes) == self.links.data).all())
 
 
-class Counter:
-    """Counts draws for some rows of a `Null`. It keeps them in the order ``rows``, by number of neighbours."""
+class TailCounter:
+    """Counts draws for some rows of a `LocalStatistic`. ``rows`` holds them by number of neighbours."""
 
-    def __init__(self, null: Null, rows: Integers) -> None:
-        sizes = null.sizes[rows]
+    def __init__(self, statistic: LocalStatistic, rows: Integers) -> None:
+        sizes = statistic.sizes[rows]
         self.rows = rows[np.argsort(sizes.astype(np.min_scalar_type(int(sizes.max()))), kind="stable")]
-        self._sizes = null.sizes[self.rows]
+        self._sizes = statistic.sizes[self.rows]
         edges = [0, *(np.flatnonzero(np.diff(self._sizes)) + 1).tolist(), len(rows)]
         self._groups = {int(self._sizes[start]): slice(start, stop) for start, stop in pairwise(edges)}
-        self._owners = Owners(null.places[self.rows], self._sizes, len(null.pool))
-        self._pool = null.pool
-        self._low = (null.observed - null.slack)[self.rows]
-        self._high = (null.observed + null.slack)[self.rows]
+        self._self_draw_index = SelfDrawIndex(statistic.places[self.rows], self._sizes, len(statistic.pool))
+        self._pool = statistic.pool
+        self._low = (statistic.observed - statistic.slack)[self.rows]
+        self._high = (statistic.observed + statistic.slack)[self.rows]
         self.slots = max(self._groups) + 1
 
     @property

@@ -1,5 +1,6 @@
 """The permutation test of MULTISPATI."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,8 @@ from scipy import sparse
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.autocorrelation.significance import permutation_p_value
-from eigenatlas.parallel import blocks, in_jobs
+from eigenatlas.linalg.null import Null, PermutedRows, simulate
+from eigenatlas.linalg.rows import Matrix
 from eigenatlas.spatial.multispati.solver import Standardized
 from eigenatlas.summaries import Summarized
 
@@ -50,38 +52,46 @@ class MultispatiTest(Summarized):
 
 
 @dataclass(frozen=True, eq=False)
-class _Shuffler:
+class _Statistic:
     Z: Standardized
     links: Any
     kind: str
 
-    def statistic(self, links: Any) -> float:
+    def __call__(self, tables: Iterable[Matrix]) -> Floats:
+        return np.array([self._of(table) for table in tables])
+
+    def _of(self, table: Matrix) -> float:
+        Z, links = self.Z, self.links
+        if isinstance(table, PermutedRows):
+            links = _moved(links, table.order.astype(np.int32))
+        elif table is not Z.matrix:
+            Z = Standardized.of(table, links, Z.scale, Z.ddof)
         if self.kind == "total":
-            return self.Z.moran_trace(links) / self.Z.total
+            return Z.moran_trace(links) / Z.total
         positive = int(self.kind == "positive")
-        values, _, asked = self.Z.axes(links, positive, 1 - positive, seed=0)
-        return float(values[asked].sum()) / self.Z.total
-
-    def shuffled(self, order: Integers) -> Any:
-        """Moving the links among the rows is the same as moving the rows, and copies less."""
-        moved = self.links[np.argsort(order)]
-        return sparse.csr_array((moved.data, order[moved.indices], moved.indptr), shape=moved.shape)
-
-    def __call__(self, seeds: list[np.random.SeedSequence]) -> list[float]:
-        n = self.links.shape[0]
-        orders = (np.random.default_rng(seed).permutation(n).astype(np.int32) for seed in seeds)
-        return [self.statistic(self.shuffled(order)) for order in orders]
+        values, _, asked = Z.axes(links, positive, 1 - positive, seed=0)
+        return float(values[asked].sum()) / Z.total
 
 
-def shuffle_test(Z: Standardized, links: Any, kind: str, permutations: int, seed: int) -> MultispatiTest:
-    """Compare one statistic with its values when whole rows change places."""
-    shuffler = _Shuffler(Z, links, kind)
-    observed = shuffler.statistic(links)
-    seeds = np.random.SeedSequence(seed).spawn(permutations)
-    per_item = int(np.clip(2**24 // (Z.matrix.shape[0] * Z.matrix.shape[1]), 1, 100))
-    items = [seeds[batch] for batch in blocks(permutations, per_item)]
-    null = np.concatenate(list(in_jobs(shuffler, items, "Permutation test")))
-    upper, lower = (np.sum(side * (null - observed) >= -1e-12) for side in (1, -1))
+def _moved(links: Any, order: Integers) -> Any:
+    """Moving the links among the rows is the same as moving the rows, and copies less."""
+    moved = links[np.argsort(order)]
+    return sparse.csr_array((moved.data, order[moved.indices], moved.indptr), shape=moved.shape)
+
+
+def permutation_test(
+    Z: Standardized, links: Any, kind: str, null: Null, permutations: int, seed: int
+) -> MultispatiTest:
+    """Compare one statistic with its values in random tables."""
+    statistic = _Statistic(Z, links, kind)
+    # Computing it once here fills Z's caches, which the jobs then share.
+    statistic([Z.matrix])
+    per_job = int(np.clip(2**24 // (Z.matrix.shape[0] * Z.matrix.shape[1]), 1, 100))
+    values = simulate(
+        statistic, Z.matrix, null, permutations, seed, per_job=per_job, label="Permutation test"
+    )
+    observed, simulated = float(values[0]), values[1:]
+    upper, lower = np.sum([side * (simulated - observed) >= -1e-12 for side in (1, -1)], axis=1)
     alternative = {"total": "two-sided", "positive": "greater", "negative": "less"}[kind]
     p_value = permutation_p_value(upper, lower, permutations, alternative)
-    return MultispatiTest(kind, observed, float(p_value), null)
+    return MultispatiTest(kind, observed, float(p_value), simulated)

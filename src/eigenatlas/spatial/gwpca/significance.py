@@ -1,5 +1,6 @@
 """The Monte Carlo test of GWPCA."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
@@ -7,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats, Integers
-from eigenatlas.parallel import blocks, in_jobs
+from eigenatlas.linalg.null import Null, simulate
+from eigenatlas.linalg.rows import Matrix
 from eigenatlas.spatial.gwpca.local import local_fits
-from eigenatlas.spatial.gwpca.windows import Surroundings
+from eigenatlas.spatial.gwpca.windows import KernelWeighting
 from eigenatlas.summaries import Summarized
 
 MEASURES = ("eigenvalue", "direction", "both")
@@ -47,27 +49,26 @@ class GWPCATest(Summarized):
 
 
 @dataclass(frozen=True, eq=False)
-class _Shuffler:
-    around: Surroundings
-    rows: Floats
+class _Spreads:
+    weighting: KernelWeighting
     bandwidths: Floats
     tiles: list[Integers]
 
-    def __call__(self, seeds: list[np.random.SeedSequence | None]) -> Floats:
-        """Arrangements by bandwidths by spreads. No seed means the rows as they are."""
-        n, p = self.rows.shape
-        orders = [np.arange(n) if s is None else np.random.default_rng(s).permutation(n) for s in seeds]
-        shape = (len(seeds), len(self.bandwidths), sum(map(len, self.tiles)))
+    def __call__(self, tables: Iterable[Matrix]) -> Floats:
+        """Tables by bandwidths by spreads. The tables share each window's weights, which are costly to find."""
+        tables = list(tables)
+        p = tables[0].shape[1]
+        shape = (len(tables), len(self.bandwidths), sum(map(len, self.tiles)))
         values, vectors, done = np.empty(shape), np.empty((*shape, p)), 0
-        points = self.around.sites.points
+        points = self.weighting.sites.points
         for tile, window in chain.from_iterable(
-            self.around.windows(points, each, self.bandwidths) for each in self.tiles
+            self.weighting.windows(points, each, self.bandwidths) for each in self.tiles
         ):
             sites, done = slice(done, done + len(tile)), done + len(tile)
             for which in range(len(self.bandwidths)):
                 near, weights = window.weights(which)
-                for draw, order in enumerate(orders):
-                    fits = local_fits(self.rows.take(order[window.rows[near]], axis=0), weights, 1)
+                for draw, table in enumerate(tables):
+                    fits = local_fits(table[window.rows[near]], weights, 1)
                     values[draw, which, sites], vectors[draw, which, sites] = (
                         fits.values[:, 0],
                         fits.vectors[:, 0],
@@ -85,20 +86,19 @@ def _spread(vectors: Floats, count: Integers) -> Floats:
     return np.sqrt((squares - np.square(products).sum(axis=(-2, -1)) / count**2).clip(min=0))
 
 
-def shuffle_test(
-    around: Surroundings,
+def permutation_test(
+    weighting: KernelWeighting,
     rows: Floats,
     bandwidths: Floats,
     tiles: list[Integers],
+    null: Null,
     permutations: int,
     seed: int,
 ) -> GWPCATest:
-    """Rank each spread among those of shuffled rows. Of several bandwidths, the most extreme one counts."""
-    seeds = [None, *np.random.SeedSequence(seed).spawn(permutations)]
+    """Rank each spread among those of random tables. Of several bandwidths, the most extreme one counts."""
     work = sum(map(len, tiles)) * len(bandwidths) * rows.shape[1] ** 2
-    items = [seeds[batch] for batch in blocks(len(seeds), int(np.clip(1e7 // work, 1, 10)))]
-    shuffler = _Shuffler(around, rows, bandwidths, tiles)
-    spreads = np.concatenate(list(in_jobs(shuffler, items, "Monte Carlo test")))
+    statistic, per_job = _Spreads(weighting, bandwidths, tiles), int(np.clip(1e7 // work, 1, 10))
+    spreads = simulate(statistic, rows, null, permutations, seed, per_job=per_job, label="Monte Carlo test")
     # All arrangements are standardised together, the observed one included, which keeps the test exact.
     noise = 1e-6 * rows.var(axis=0).sum() ** np.array([1, 0, 1])
     excess = (spreads - spreads.mean(axis=0)) / np.maximum(spreads.std(axis=0), noise)

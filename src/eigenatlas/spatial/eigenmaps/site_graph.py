@@ -19,7 +19,7 @@ ROWS_PER_RUN = 512
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class SiteGraph:
     """The sites: complete rows that have neighbours among each other.
 
     Attributes:
@@ -37,7 +37,7 @@ class Layout:
     notes: list[str]
 
     @classmethod
-    def of(cls, columns: Columns, weights: Weights, style: str, geometry: Any = None) -> "Layout":
+    def of(cls, columns: Columns, weights: Weights, style: str, geometry: Any = None) -> "SiteGraph":
         sample, links = linked_sample(columns, weights, style)
         notes = left_out(sample, "the maps", f"a gap in {columns.subject}")
         if len(sample.rows) < FEWEST_SITES:
@@ -50,7 +50,7 @@ class Layout:
         links = _reordered(links, order)
         precedence: Integers = np.arange(len(order))
         if len(order) > ALWAYS_DENSE:
-            precedence = _quick_order(links)
+            precedence = _cache_friendly_order(links)
             links = _reordered(links, precedence)
         return cls(sample.index, sample.rows[order][precedence], links, precedence, notes)
 
@@ -100,10 +100,10 @@ def _places(columns: Columns, sample: Sample, geometry: Any) -> Floats | None:
     return coordinates[sample.rows]
 
 
-def _quick_order(links: Any) -> Integers:
-    """Neighbours close together, for the cache, and rows of one length in runs, for the branch predictor.
+def _cache_friendly_order(links: Any) -> Integers:
+    """An order of the sites in which a sparse product takes a third of the time.
 
-    A product then takes a third of the time.
+    Neighbours lie close together, for the cache, and rows of one length in runs, for the branch predictor.
     """
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 

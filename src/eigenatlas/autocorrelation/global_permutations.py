@@ -1,4 +1,4 @@
-"""The permutation test of the global statistics: the values are shuffled over the whole map."""
+"""The permutation test of the global statistics: each is ranked among those of random columns."""
 
 from collections.abc import Callable
 
@@ -8,23 +8,25 @@ from scipy import sparse
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.autocorrelation.columns import EPS
 from eigenatlas.autocorrelation.draws import value_order
+from eigenatlas.linalg.null import Null
 from eigenatlas.parallel import blocks, in_threads
 
 MOST_REFINEMENTS = 10
 
 
-def shuffle_tails(
+def permutation_tails(
     z: Floats,
     rounding: float,
     links: sparse.csr_array,
     margins: Floats | None,
+    null: Null,
     permutations: int,
     seed: int,
     advance: Callable[[float], None],
 ) -> tuple[Integers, Integers]:
-    """How many shuffles give z'Wz − Σᵢ marginsᵢ·zᵢ² at or above its observed value, and how many at or below."""
+    """How many draws give z'Wz − Σᵢ marginsᵢ·zᵢ² at or above its observed value, and how many at or below."""
     order = _site_order(z, links)
-    z = z[order]
+    z, null = z[order], null.take(order)
     # The form is symmetric, so half of the links give all of it.
     half = sparse.triu((links + links.T)[order][:, order], format="csr")
     if margins is not None:
@@ -35,7 +37,7 @@ def shuffle_tails(
 
     def count(part: slice) -> Integers:
         random = np.random.default_rng([part.start, seed])
-        shuffled = z.take(_permutations(random, len(z), part.stop - part.start).T)
+        shuffled = null.columns(z, part.stop - part.start, random)
         forms = np.einsum("ij,ij->j", shuffled, half @ shuffled)
         return np.array([(forms >= observed - slack).sum(), (forms <= observed + slack).sum()])
 
@@ -47,17 +49,6 @@ def shuffle_tails(
     return total[0], total[1]
 
 
-def _permutations(random: np.random.Generator, n: int, count: int) -> Integers:
-    """Count × n. Sorting random keys that carry their position in the low bits beats a shuffle."""
-    positions = np.uint64(2 ** n.bit_length() - 1)
-    keys = random.bit_generator.random_raw((count, n))
-    keys &= ~positions
-    keys |= np.arange(n, dtype=np.uint64)
-    keys.sort(axis=1)
-    keys &= positions
-    return keys.view(np.int64)
-
-
 def _site_order(z: Floats, links: sparse.csr_array) -> Integers:
     """The rows by value, and equal ones by what surrounds them, so that their given order does not matter."""
     order, places = value_order(z[:, None])
@@ -66,7 +57,7 @@ def _site_order(z: Floats, links: sparse.csr_array) -> Integers:
     linked = links.astype(bool).astype(np.uint64)
     tags = np.random.default_rng(0).bit_generator.random_raw((3, len(z)))
     for _ in range(MOST_REFINEMENTS):
-        # Whole numbers that wrap around add up to the same in any order.
+        # Each row gets a hash of its neighbours' classes. Integer sums, unlike floats, do not depend on order.
         marks = tags[0, places] + linked @ tags[1, places] + linked.T @ tags[2, places]
         kinds, refined = np.unique(marks, return_inverse=True)
         settled = len(kinds) in (len(z), np.count_nonzero(np.bincount(places)))

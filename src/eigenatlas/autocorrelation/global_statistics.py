@@ -11,11 +11,12 @@ from scipy.sparse import csr_array
 from eigenatlas import progress
 from eigenatlas.arrays import Floats, Mask
 from eigenatlas.autocorrelation.columns import Columns, Standardized
+from eigenatlas.autocorrelation.global_permutations import permutation_tails
 from eigenatlas.autocorrelation.results import GlobalResult
 from eigenatlas.autocorrelation.sample import linked_sample, read_weights_argument
-from eigenatlas.autocorrelation.shuffles import shuffle_tails
 from eigenatlas.autocorrelation.significance import ALTERNATIVES, normal_p_value, permutation_p_value
 from eigenatlas.errors import InputError
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, ExchangeableRows, Null
 from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks
 from eigenatlas.validation import Seed, one_of, seed_of, whole_number
@@ -33,6 +34,7 @@ def moran(
     permutations: int = 0,
     alternative: str = "two-sided",
     seed: Seed = 0,
+    null: Null = EXCHANGEABLE_ROWS,
 ) -> GlobalResult:
     """Moran's I: how strongly values go with their neighbours' values, over the whole map.
 
@@ -51,13 +53,14 @@ def moran(
         alternative: ``"two-sided"``; ``"greater"`` or ``"less"`` for positive or negative autocorrelation
             alone; or ``"directed"``, the smaller tail without doubling.
         seed: Seeds the permutations.
+        null: Where the permutations come from.
 
     >>> from eigenatlas.weights import distance_band
     >>> line = distance_band([[position, 0] for position in range(8)])
     >>> round(moran([1, 2, 3, 4, 5, 6, 7, 8], line).statistic, 4), round(moran([0, 1] * 4, line).statistic, 4)
     (0.8333, -1.0)
     """
-    return _test(MORAN, x, w, style, permutations, alternative, seed)
+    return _test(MORAN, x, w, style, permutations, alternative, seed, null)
 
 
 def geary(
@@ -68,6 +71,7 @@ def geary(
     permutations: int = 0,
     alternative: str = "two-sided",
     seed: Seed = 0,
+    null: Null = EXCHANGEABLE_ROWS,
 ) -> GlobalResult:
     """Geary's c: how much neighbours differ, against how much any two rows do.
 
@@ -81,12 +85,13 @@ def geary(
         permutations: The number of shuffles behind the p-value, or 0 for the normal approximation.
         alternative: As in `moran`. ``"greater"`` means more alike, which is a smaller c.
         seed: Seeds the permutations.
+        null: Where the permutations come from.
     """
-    return _test(GEARY, x, w, style, permutations, alternative, seed)
+    return _test(GEARY, x, w, style, permutations, alternative, seed, null)
 
 
 @dataclass(frozen=True, eq=False)
-class _Form:
+class _QuadraticForm:
     """A statistic as ±(z'Wz − Σᵢ marginsᵢ·zᵢ²), with its moments under randomisation (Cliff and Ord)."""
 
     method: str
@@ -96,7 +101,7 @@ class _Form:
     margins: Floats | None
 
     @classmethod
-    def of(cls, method: str, links: csr_array) -> "_Form":
+    def of(cls, method: str, links: csr_array) -> "_QuadraticForm":
         """Scale the weights to S0 = 1, which changes neither statistic and shortens every formula."""
         total = links.data.sum()
         if abs(total) <= 1e-12 * np.abs(links.data).sum():
@@ -126,11 +131,17 @@ class _Form:
 
 
 def _test(
-    method: str, x: Any, w: Any, style: str, permutations: int, alternative: str, seed: Seed
+    method: str, x: Any, w: Any, style: str, permutations: int, alternative: str, seed: Seed, null: Null
 ) -> GlobalResult:
     permutations = whole_number("permutations", permutations, minimum=0)
     seed = seed_of(seed)
     one_of("alternative", alternative, ALTERNATIVES)
+    if not permutations and not isinstance(null, ExchangeableRows):
+        raise InputError(
+            "The normal approximation assumes exchangeable rows. Another null needs ",
+            Setting("permutations"),
+            ".",
+        )
     columns = Columns.of(x)
     weights, notes = read_weights_argument(w)
     table = np.empty((len(columns.names), len(FIELDS)))
@@ -140,14 +151,16 @@ def _test(
             sample, links = linked_sample(group, weights, style)
             sample.require(4, group)
             notes += sample.notes(f"a missing value in {group.subject}")
-            form, positions = _Form.of(method, links), np.flatnonzero(chosen)
+            form, positions = _QuadraticForm.of(method, links), np.flatnonzero(chosen)
             for part in blocks(len(positions), max(8, 2**20 // len(sample.rows))):
                 scaled = Standardized.of(group.values[:, part].take(sample.rows, axis=0))
                 scaled.notes(group.take(part), need_all=True)
                 table[positions[part]] = _analytic(form, scaled.z, alternative)
                 for column, position in enumerate(positions[part] if permutations else ()):
                     z, rounding = scaled.z[:, column], scaled.rounding[column]
-                    tails = shuffle_tails(z, rounding, links, form.margins, permutations, seed, advance)
+                    tails = permutation_tails(
+                        z, rounding, links, form.margins, null.take(sample.rows), permutations, seed, advance
+                    )
                     table[position, -1] = permutation_p_value(*tails, permutations, alternative)
     frame = pd.DataFrame(table, columns.names, FIELDS)
     return GlobalResult(
@@ -155,7 +168,7 @@ def _test(
     )
 
 
-def _analytic(form: _Form, z: Floats, alternative: str) -> Floats:
+def _analytic(form: _QuadraticForm, z: Floats, alternative: str) -> Floats:
     statistic, expectation, variance = form.moments(z)
     # Where every arrangement gives the same value, as when all rows neighbour all others, nothing is tested.
     fixed = variance <= 1e-11 * form.s1
