@@ -26,6 +26,10 @@ hypothesis.settings.load_profile("seeded")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="Run all of tests/combinations, not a quick share.")
+
+
 @pytest.fixture(scope="session")
 def unavailable():
     """Skip a test whose data or program is absent; in CI, where nothing may be absent, fail it."""

@@ -1,0 +1,105 @@
+"""The prepared values and their PCA in plain NumPy, from the manual's definitions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.signal import savgol_filter
+
+from .tables import AXIS_STEP, FIRST, SECOND, THIRD, TOTAL, WAVE, WEIGHT
+
+
+def assert_close(found, expected, what, tolerance=1e-6):
+    """Equal to this share of the largest value, with gaps in the same places."""
+    found, expected = np.asarray(found, float), np.asarray(expected, float)
+    assert found.shape == expected.shape, f"{what}: the shape is {found.shape}, not {expected.shape}"
+    reach = tolerance * np.nanmax(np.abs(expected), initial=1e-9)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=reach, err_msg=what)
+
+
+def assert_close_but_for_sign(found, expected, what, tolerance=1e-6):
+    assert found.shape == expected.shape, f"{what}: the shape is {found.shape}, not {expected.shape}"
+    assert_close(found, expected * np.sign(np.nansum(found * expected, axis=0)), what, tolerance)
+
+
+def eigenpairs(matrix):
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors[:, ::-1]
+
+
+def chosen_variables(case, truth):
+    if case["--variables"]:
+        return [FIRST, SECOND, THIRD, "spare"]
+    if case["--range"]:
+        low, high = map(float, case["--range"].split(":"))
+        return [name for name, at in zip(truth.variables, truth.axis, strict=True) if low <= at <= high]
+    return truth.variables
+
+
+def prepared(case, truth, values):
+    columns = dict(zip(truth.variables, values.T, strict=True))
+    X = np.column_stack(
+        [
+            columns[name] if name in columns else truth.table[name].to_numpy(float)
+            for name in chosen_variables(case, truth)
+        ]
+    )
+    if case["--per"]:
+        X = X / truth.table[[TOTAL]].to_numpy(float)
+    if case["--log"]:
+        X = np.log(X + (X == 0).any(axis=0) * np.where(X > 0, X, np.inf).min(axis=0) / 2)
+    for step in filter(None, case.get("--preprocess", "").split(",")):
+        X = _preprocessed(X, step, offered_rows(case, truth)[0])
+    return X
+
+
+def _preprocessed(X, step, fitted):
+    if step == "snv":
+        return (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True)
+    if step == "msc":
+        slope, offset = np.polyfit(X[fitted].mean(axis=0), X.T, 1)
+        return (X - offset[:, None]) / slope[:, None]
+    if step == "detrend":
+        basis = np.vander(np.linspace(-1, 1, X.shape[1]), 3)
+        return X - X @ basis @ np.linalg.pinv(basis)
+    window, degree, derivative = map(int, step.split(":")[1:])
+    return savgol_filter(X, window, degree, derivative, delta=AXIS_STEP)
+
+
+def offered_rows(case, truth):
+    """The rows that the options leave in the fit, and the weights of all rows."""
+    weights = np.ones(len(truth.table))
+    if case["--row-weights"]:
+        weights = truth.table[WEIGHT].to_numpy(float, na_value=0)
+    offered = weights > 0
+    if case["--supplementary-rows"]:
+        offered &= (
+            ~truth.table[WAVE].isin(case["--supplementary-rows"].partition("=")[2].split(",")).to_numpy()
+        )
+    return offered, weights
+
+
+@dataclass
+class Plain:
+    """``z`` has all rows, centred and scaled by those ``used``. ``weights`` are theirs, over the divisor."""
+
+    z: np.ndarray
+    used: np.ndarray
+    weights: np.ndarray
+    eigenvalues: np.ndarray
+    loadings: np.ndarray
+
+    def covariance(self, columns):
+        return columns[self.used].T @ (columns[self.used] * self.weights[:, None])
+
+
+def plain_pca(case, truth, values, among=True):
+    X = prepared(case, truth, values)
+    offered, weights = offered_rows(case, truth)
+    used = offered & np.isfinite(X).all(axis=1) & among
+    weights = weights[used] / weights[used].mean() / (used.sum() - case.get("--ddof", 1))
+    z = X - np.average(X[used], axis=0, weights=weights)
+    if case.get("--scale", not case["spectra"] or case["--spectra"] is False):
+        z /= np.sqrt(weights @ z[used] ** 2)
+    _, singular, axes = np.linalg.svd(z[used] * np.sqrt(weights)[:, None], full_matrices=False)
+    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
+    return Plain(z, used, weights, singular**2, axes.T)
