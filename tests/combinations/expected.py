@@ -43,12 +43,13 @@ def prepared(case, truth, values):
             for name in chosen_variables(case, truth)
         ]
     )
+    offered = offered_rows(case, truth)[0]
     if case["--per"]:
         X = X / truth.table[[TOTAL]].to_numpy(float)
     if case["--log"]:
-        X = np.log(X + (X == 0).any(axis=0) * np.where(X > 0, X, np.inf).min(axis=0) / 2)
+        X = np.log(X + (X == 0).any(axis=0) * np.where(X > 0, X, np.inf)[offered].min(axis=0) / 2)
     for step in filter(None, case.get("--preprocess", "").split(",")):
-        X = _preprocessed(X, step, offered_rows(case, truth)[0])
+        X = _preprocessed(X, step, offered)
     return X
 
 

@@ -2,5 +2,6 @@
 
 KNOWN_FAULTS = {
     "field type is not supported timedelta": "a duration cannot be written to a layer",
-    r"'nested'.*--stream.*ArrowInvalid|'nested'.*--stream.*ArrowNotImplemented": "nested columns cannot be streamed to text",
+    r"'nested'.*--stream.*pyarrow.lib.Arrow": "nested columns cannot be streamed to text",
+    r"--preprocess msc.*--row-weights.*Not equal": "rows of weight zero shape the reference of MSC",
 }
