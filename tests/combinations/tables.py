@@ -137,6 +137,8 @@ def _other_columns(case, factors, random):
             pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=rows), "D")
         ),
     }
+    if case["longest text"]:
+        columns["remark"].iloc[rows // 2] = "x" * case["longest text"]
     if case["--join"] or case["--weights-id"]:
         columns[CODE] = pd.Series([f"{code:07}" for code in 1000 + random.permutation(rows)])
     if case["--row-weights"]:

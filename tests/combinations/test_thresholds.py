@@ -1,0 +1,22 @@
+"""Both sides of every size threshold, through the commands and on tables of mixed types."""
+
+import re
+
+from .constants import lower
+from .thresholds import THRESHOLDS
+
+
+def pytest_generate_tests(metafunc):
+    if "threshold" in metafunc.fixturenames:
+        chosen = [each for each in THRESHOLDS if each.quick or metafunc.config.getoption("long")]
+        sides = [(each, case) for each in chosen for case in each.cases()]
+        ids = [
+            re.sub(r"\W+", "_", f"{each.name[:30]} {case.command} {case[each.size]}") for each, case in sides
+        ]
+        metafunc.parametrize(("threshold", "case"), sides, ids=ids)
+
+
+def test_each_side_gives_the_right_result_or_its_message(trial, monkeypatch, threshold, case):
+    for label, value in (threshold.lowered or {}).items():
+        lower(monkeypatch, label, value)
+    assert trial(case).status == (2 if case.conflict else 0)
