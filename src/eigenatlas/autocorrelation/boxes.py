@@ -22,6 +22,11 @@ class BoxClasses(Summarized):
         classes: Each row's class, as an ordered Categorical. A missing value has none.
         breaks: The lower fence, the three quartiles and the upper fence.
         labelled: Whether the values had row labels. If not, the rows go by position.
+
+    Examples:
+        >>> from eigenatlas import box_classes
+        >>> box_classes([1, 2, 3, 4, 5]).breaks.tolist()
+        [-1.0, 2.0, 3.0, 4.0, 7.0]
     """
 
     classes: pd.Series
@@ -48,8 +53,13 @@ def box_classes(x: ArrayLike) -> BoxClasses:
     Args:
         x: One column of numbers. Missing values get no class.
 
-    >>> box_classes([1, 2, 3, 4, 5, 6, 7, 80]).counts.tolist()
-    [0, 2, 2, 2, 1, 1]
+    Returns:
+        Each row's class, and the five breaks between the classes.
+
+    Examples:
+        >>> from eigenatlas import box_classes
+        >>> box_classes([1, 2, 3, 4, 5, 6, 7, 80]).counts.tolist()
+        [0, 2, 2, 2, 1, 1]
     """
     columns = Columns.of(x).single("box_classes")
     values = columns.values[:, 0]

@@ -55,10 +55,15 @@ def moran(
         seed: Seeds the permutations.
         null: Where the permutations come from.
 
-    >>> from eigenatlas.weights import distance_band
-    >>> line = distance_band([[position, 0] for position in range(8)])
-    >>> round(moran([1, 2, 3, 4, 5, 6, 7, 8], line).statistic, 4), round(moran([0, 1] * 4, line).statistic, 4)
-    (0.8333, -1.0)
+    Returns:
+        I, its expectation and variance, z and the p-value: floats for a column, and Series for a table.
+
+    Examples:
+        >>> from eigenatlas import moran
+        >>> from eigenatlas.weights import distance_band
+        >>> line = distance_band([[position, 0] for position in range(8)])
+        >>> round(moran([1, 2, 3, 4, 5, 6, 7, 8], line).statistic, 4), round(moran([0, 1] * 4, line).statistic, 4)
+        (0.8333, -1.0)
     """
     return _test(MORAN, x, w, style, permutations, alternative, seed, null)
 
@@ -86,6 +91,15 @@ def geary(
         alternative: As in `moran`. ``"greater"`` means more alike, which is a smaller c.
         seed: Seeds the permutations.
         null: Where the permutations come from.
+
+    Returns:
+        c, its expectation and variance, z and the p-value: floats for a column, and Series for a table.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+        >>> round(ea.geary([1, 2, 3, 4, 5, 6, 7, 8], line).statistic, 4)
+        0.0833
     """
     return _test(GEARY, x, w, style, permutations, alternative, seed, null)
 

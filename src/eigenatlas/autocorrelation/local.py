@@ -50,11 +50,17 @@ def local_moran(
         style: ``"row"`` scales each row's weights to sum to 1; ``"raw"`` uses them as they are.
         seed: Seeds the draws. The result does not depend on the order of the rows or on threads.
 
-    >>> from eigenatlas.weights import knn
-    >>> sites = np.column_stack([np.arange(100), np.zeros(100)])
-    >>> hill = np.exp(-(((np.arange(100) - 50) / 4) ** 2))
-    >>> local_moran(hill, knn(sites, 4)).table["cluster"].iloc[[20, 50]].tolist()
-    ['Not significant', 'High-High']
+    Returns:
+        Each row's statistic, lag, p-value and cluster, and the cutoff for significance.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas import local_moran
+        >>> from eigenatlas.weights import knn
+        >>> sites = np.column_stack([np.arange(100), np.zeros(100)])
+        >>> hill = np.exp(-(((np.arange(100) - 50) / 4) ** 2))
+        >>> local_moran(hill, knn(sites, 4)).table["cluster"].iloc[[20, 50]].tolist()
+        ['Not significant', 'High-High']
     """
     test = LocalTestOptions.checked(permutations, alternative, alpha, correction, seed)
     data = LocalTestData.of(Columns.of(x).single("local_moran"), w, style)
@@ -104,6 +110,15 @@ def local_geary(
         correction: For testing many rows: ``"fdr"`` (Benjamini–Hochberg), ``"bonferroni"`` or None.
         style: ``"row"`` scales each row's weights to sum to 1; ``"raw"`` uses them as they are.
         seed: Seeds the draws. The result does not depend on the order of the rows or on threads.
+
+    Returns:
+        Each row's statistic, p-value and cluster, and the cutoff for significance.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+        >>> ea.local_geary([1, 1, 1, 1, 5, 5, 5, 5], line, 99).table["statistic"].round(2).tolist()
+        [0.0, 0.0, 0.0, 1.75, 1.75, 0.0, 0.0, 0.0]
     """
     test = LocalTestOptions.checked(permutations, alternative, alpha, correction, seed)
     data = LocalTestData.of(Columns.of(x), w, style)

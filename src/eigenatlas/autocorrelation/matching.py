@@ -36,9 +36,15 @@ def neighbor_match(
         alpha: The error rate.
         correction: For testing many rows: ``"fdr"`` (Benjamini–Hochberg), ``"bonferroni"`` or None.
 
-    >>> sites = np.random.default_rng(0).random((50, 2))
-    >>> neighbor_match(sites, sites).counts.to_dict()
-    {'Match': 50, 'Not significant': 0, 'Undefined': 0}
+    Returns:
+        Each row's number of matches, p-value and class, and the cutoff for significance.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas import neighbor_match
+        >>> sites = np.random.default_rng(0).random((50, 2))
+        >>> neighbor_match(sites, sites).counts.to_dict()
+        {'Match': 50, 'Not significant': 0, 'Undefined': 0}
     """
     k, alpha, correction = (
         whole_number(MATCH_NEIGHBOURS, k),

@@ -28,6 +28,12 @@ class GlobalResult(Summarized):
         permutations: The number of permutations behind `p_value`, or 0 if it comes from `z`.
         alternative: The tail or tails tested.
         notes: Sentences on what was left out.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+        >>> ea.moran([1, 2, 3, 4, 5, 6, 7, 8], line).table.columns.tolist()
+        ['statistic', 'expectation', 'variance', 'z', 'p_value']
     """
 
     method: str
@@ -94,6 +100,13 @@ class LocalResult(Summarized):
         alpha: The error rate asked for.
         correction: ``"fdr"``, ``"bonferroni"`` or None.
         notes: Sentences on what was left out, and on limits that the test met.
+
+    Examples:
+        >>> import numpy as np
+        >>> import eigenatlas as ea
+        >>> sites = np.random.default_rng(0).random((30, 2))
+        >>> ea.neighbor_match(sites, sites).table.columns.tolist()
+        ['matches', 'p_value', 'cluster']
     """
 
     method: str
@@ -146,6 +159,12 @@ class PermutedResult(LocalResult):
         permutations: The number of draws. Rows far from significance may have stopped before it.
         smallest_p: The smallest p-value that so many draws can give.
         alternative: The tail or tails tested.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+        >>> ea.local_geary([1, 2, 3, 4, 5, 6, 7, 8], line, permutations=99).smallest_p
+        0.02
     """
 
     permutations: int
@@ -164,6 +183,12 @@ class LocalMoran(PermutedResult):
     Attributes:
         standardized: The values as z-scores, NaN for the rows that are not tested.
         slope: The least-squares slope of the lag on them, which with ``style="row"`` is Moran's I.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+        >>> round(ea.local_moran([1, 2, 3, 4, 5, 6, 7, 8], line, permutations=99).slope, 4)
+        0.8333
     """
 
     standardized: pd.Series

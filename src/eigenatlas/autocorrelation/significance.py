@@ -38,8 +38,13 @@ def normal_p_value(z: ArrayLike, alternative: str = "two-sided") -> Floats:
         z: One deviate or several.
         alternative: As in `moran`.
 
-    >>> round(float(normal_p_value(1.96)), 3)
-    0.05
+    Returns:
+        One p-value for each deviate.
+
+    Examples:
+        >>> from eigenatlas.autocorrelation import normal_p_value
+        >>> round(float(normal_p_value(1.96)), 3)
+        0.05
     """
     from scipy.special import ndtr
 
@@ -63,8 +68,13 @@ def significance_cutoff(p_values: ArrayLike, alpha: float = 0.05, correction: st
             α·r/n that the r-th smallest p-value does not exceed, or α/n if there is none.
             ``"bonferroni"`` is α/n, and None is α.
 
-    >>> round(significance_cutoff([0.02, 0.021, 0.03, 0.9]), 4)
-    0.0375
+    Returns:
+        The cutoff, which is at most ``alpha``.
+
+    Examples:
+        >>> from eigenatlas.autocorrelation import significance_cutoff
+        >>> round(significance_cutoff([0.02, 0.021, 0.03, 0.9]), 4)
+        0.0375
     """
     alpha, correction = fraction("alpha", alpha), checked_correction(correction)
     p = np.asarray(p_values, dtype=float).ravel()

@@ -22,6 +22,13 @@ class Centred:
         X: Rows by columns.
         mean: What to take off each column.
         std: Each column's spread. Zero marks a constant column, which callers must multiply by zero.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import Centred
+        >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+        >>> Centred(X, X.mean(axis=0), X.std(axis=0)).times(np.eye(2))[0].tolist()
+        [-1.5, -1.5]
     """
 
     def __init__(self, X: Matrix, mean: Floats, std: Floats) -> None:

@@ -22,8 +22,17 @@ def signs(vectors: Floats) -> Floats:
 
     Stacks of matrices work too, with the vectors along the second-to-last axis.
 
-    >>> signs(np.array([[0.6, -0.7], [-0.8, 0.7]])).tolist()
-    [-1.0, -1.0]
+    Args:
+        vectors: Vectors as columns, or a stack of such matrices.
+
+    Returns:
+        One sign for each column.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import signs
+        >>> signs(np.array([[0.6, -0.7], [-0.8, 0.7]])).tolist()
+        [-1.0, -1.0]
     """
     sizes = np.abs(vectors)
     first = (sizes >= sizes.max(axis=-2, keepdims=True) * (1 - TIED)).argmax(axis=-2, keepdims=True)
@@ -31,12 +40,39 @@ def signs(vectors: Floats) -> Floats:
 
 
 def fix_signs(vectors: Floats) -> Floats:
-    """The columns, each multiplied by its sign from `signs`."""
+    """The columns, each multiplied by its sign from `signs`.
+
+    Args:
+        vectors: Vectors as columns, or a stack of such matrices.
+
+    Returns:
+        A copy in which each column's largest entry is positive.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import fix_signs
+        >>> fix_signs(np.array([[0.6], [-0.8]])).tolist()
+        [[-0.6], [0.8]]
+    """
     return vectors * signs(vectors)[..., None, :]
 
 
 def numerical_rank(eigenvalues: Floats, shape: tuple[int, int]) -> int:
-    """How many of the falling ``eigenvalues`` of a table of this shape exceed max(n, p)·eps·λ₁."""
+    """How many of the falling ``eigenvalues`` of a table of this shape exceed max(n, p)·eps·λ₁.
+
+    Args:
+        eigenvalues: From the largest down.
+        shape: The table's numbers of rows and columns.
+
+    Returns:
+        The number of eigenvalues that are more than rounding.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import numerical_rank
+        >>> numerical_rank(np.array([2.0, 1.0, 1e-17]), (10, 3))
+        2
+    """
     if not len(eigenvalues):
         return 0
     return int(np.count_nonzero(eigenvalues > max(shape) * EPSILON * max(eigenvalues[0], 0.0)))
@@ -47,6 +83,21 @@ class DenseEigen:
 
     The costly step, reduction to tridiagonal form, is done once and serves both. With ``overwrite`` it
     uses the matrix's own memory.
+
+    Args:
+        matrix: A symmetric array.
+        overwrite: Whether the matrix may be destroyed.
+
+    Attributes:
+        values: All eigenvalues, from the largest down.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import DenseEigen
+        >>> matrix = np.array([[2.0, 1], [1, 2]])
+        >>> solved = DenseEigen(matrix)
+        >>> solved.values.round(2).tolist(), solved.vectors(1).shape
+        ([3.0, 1.0], (2, 1))
     """
 
     def __init__(self, matrix: Floats, overwrite: bool = False) -> None:
@@ -84,7 +135,23 @@ class DenseEigen:
 
 
 def dense_eigenpairs(matrix: Floats, count: int | None = None) -> tuple[Floats, Floats]:
-    """The largest ``count`` eigenvalues of a symmetric matrix, or all, and their signed eigenvectors."""
+    """The largest ``count`` eigenvalues of a symmetric matrix, or all, and their signed eigenvectors.
+
+    Args:
+        matrix: A symmetric array.
+        count: How many pairs to find, or None for all.
+
+    Returns:
+        The falling eigenvalues, and the eigenvectors as columns.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import dense_eigenpairs
+        >>> matrix = np.array([[2.0, 1], [1, 2]])
+        >>> values, vectors = dense_eigenpairs(matrix, 1)
+        >>> values.round(2).tolist(), vectors.round(2).tolist()
+        ([3.0], [[0.71], [0.71]])
+    """
     solved = DenseEigen(matrix)
     values = solved.values[:count]
     return values, fix_signs(solved.vectors(len(values)))
@@ -139,6 +206,15 @@ def iterative_eigenpairs(operator: Any, count: int, seed: Seed = 0) -> tuple[Flo
         operator: A ``LinearOperator``, sparse matrix or array.
         count: How many pairs to find.
         seed: Seeds the starting vectors.
+
+    Returns:
+        The falling eigenvalues, and the eigenvectors as columns.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import iterative_eigenpairs
+        >>> iterative_eigenpairs(np.diag(np.arange(100.0)), 2)[0].round(6).tolist()
+        [99.0, 98.0]
     """
     from scipy.sparse.linalg import aslinearoperator
 

@@ -23,11 +23,6 @@ class Moments:
 
     A missing or infinite value makes its column's moments NaN; see `finite`.
 
-    >>> X = np.array([[1.0, 2.0], [2.0, 1.0], [3.0, 6.0]])
-    >>> merged = Moments.of(X[:2]).merge(Moments.of(X[2:]))
-    >>> merged.mean.tolist(), merged.products.round(9).tolist()
-    ([2.0, 3.0], [[2.0, 4.0], [4.0, 14.0]])
-
     Attributes:
         rows: The number of rows with a weight above zero.
         weight: Σw.
@@ -36,6 +31,14 @@ class Moments:
         origin: A point near the mean.
         offset: The mean minus ``origin``. Kept apart, they lose no digits to a large mean.
         products: Σw(x − mean)(x − mean)', or only its diagonal if made with ``cross=False``.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import Moments
+        >>> X = np.array([[1.0, 2.0], [2.0, 1.0], [3.0, 6.0]])
+        >>> merged = Moments.of(X[:2]).merge(Moments.of(X[2:]))
+        >>> merged.mean.tolist(), merged.products.round(9).tolist()
+        ([2.0, 3.0], [[2.0, 4.0], [4.0, 14.0]])
     """
 
     rows: int
@@ -54,6 +57,16 @@ class Moments:
             X: Rows by columns, of any real type. It may have no rows.
             weights: A weight of zero or more for each row.
             cross: Whether to find the products between columns, or only each column's sum of squares.
+
+        Returns:
+            Their moments.
+
+        Examples:
+            >>> import numpy as np
+            >>> from eigenatlas.linalg import Moments
+            >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+            >>> Moments.of(X).mean.tolist()
+            [2.5, 3.5]
         """
         n, p = X.shape
         if weights is not None:
@@ -74,7 +87,21 @@ class Moments:
         return reduce(cls.merge, in_threads(lambda task: _of_blocks(X, weights, task, cross), work))
 
     def merge(self, other: "Moments") -> "Moments":
-        """The moments of both sets of rows together."""
+        """The moments of both sets of rows together.
+
+        Args:
+            other: The moments of other rows with the same columns.
+
+        Returns:
+            New moments, as if all the rows had been one table.
+
+        Examples:
+            >>> import numpy as np
+            >>> from eigenatlas.linalg import Moments
+            >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+            >>> Moments.of(X[:1]).merge(Moments.of(X[1:])).rows
+            4
+        """
         if not other.rows or not self.rows:
             return self if self.rows else other
         weight = self.weight + other.weight

@@ -20,6 +20,17 @@ class Null(Protocol):
     """Random tables that lack the structure under test, and are otherwise like the real one.
 
     A null must pickle, and take all its randomness from the seed or generator that it is given.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import ExchangeableRows
+        >>> import eigenatlas as ea
+        >>> class Lenient(ExchangeableRows):
+        ...     def eigenvalue_thresholds(self, rows, columns, seed):
+        ...         return np.full(columns, 0.5)
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> ea.PCA("parallel").fit(X, null=Lenient()).n_components_
+        2
     """
 
     def take(self, rows: Integers) -> "Null":
@@ -58,7 +69,14 @@ class PermutedRows:
 
 
 class ExchangeableRows:
-    """The usual null: the rows are independent, so every order of them is as likely as any other."""
+    """The usual null: the rows are independent, so every order of them is as likely as any other.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import ExchangeableRows
+        >>> ExchangeableRows().columns(np.arange(4.0), 3, np.random.default_rng(0)).sum(axis=0).tolist()
+        [6.0, 6.0, 6.0]
+    """
 
     def take(self, rows: Integers) -> "ExchangeableRows":  # noqa: ARG002
         """Any subset of exchangeable rows is exchangeable."""

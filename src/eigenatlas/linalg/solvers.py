@@ -51,6 +51,13 @@ class Decomposition:
         eigenvalues: All up to the numerical rank, or the leading ones if they were found by iteration.
         unfound_squares: The sum of the squares of the eigenvalues that were not found.
         axes: Gives the leading unit eigenvectors as columns, signed by the sign rule.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import decompose
+        >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+        >>> decompose(X).axes(1).round(2).tolist()
+        [[0.71], [0.71]]
     """
 
     moments: Moments
@@ -61,7 +68,21 @@ class Decomposition:
 
 
 def choose_solver(shape: tuple[int, int], count: int | None, is_sparse: bool) -> Solver:
-    """The solver for ``count`` components of a table; None means that every eigenvalue is needed."""
+    """The solver for ``count`` components of a table; None means that every eigenvalue is needed.
+
+    Args:
+        shape: The table's numbers of rows and columns.
+        count: How many components are needed.
+        is_sparse: Whether the table is a sparse matrix.
+
+    Returns:
+        "moments", "gram" or "iterative".
+
+    Examples:
+        >>> from eigenatlas.linalg import choose_solver
+        >>> choose_solver((1000, 10), None, False), choose_solver((10, 1000), None, False)
+        ('moments', 'gram')
+    """
     n, p = shape
     if _few(count, min(n, p), ITERATE_ON_SPARSE if is_sparse else ITERATE_ON_DENSE):
         return "iterative"
@@ -90,6 +111,16 @@ def decompose(
         ddof: The divisor is Σw − ddof.
         count: The most components that will be asked for, if that is known.
         seed: Seeds the iterative solver.
+
+    Returns:
+        The eigenvalues, and a function that gives the leading axes.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import decompose
+        >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+        >>> decompose(X).eigenvalues.round(2).tolist()
+        [1.76, 0.24]
     """
     solver = choose_solver(X.shape, count, sparse.issparse(X))
     if solver != "iterative" and min(X.shape) > LARGEST_DIRECT:
@@ -127,7 +158,25 @@ def decompose(
 def decompose_moments(
     moments: Moments, *, scale: bool = True, ddof: int = 1, count: int | None = None, seed: Seed = 0
 ) -> Decomposition:
-    """`decompose`, from a table's moments alone."""
+    """`decompose`, from a table's moments alone.
+
+    Args:
+        moments: The table's moments, with cross-products.
+        scale: Whether to divide each column by its standard deviation.
+        ddof: The divisor is Σw − ddof.
+        count: The most components that will be asked for, if that is known.
+        seed: Seeds the iterative solver.
+
+    Returns:
+        The eigenvalues, and a function that gives the leading axes.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas.linalg import Moments, decompose_moments
+        >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+        >>> decompose_moments(Moments.of(X)).eigenvalues.round(2).tolist()
+        [1.76, 0.24]
+    """
     std, factors = _spread(moments, scale, ddof)
     matrix = moments.products * factors
     matrix *= factors[:, None] / (moments.weight - ddof)

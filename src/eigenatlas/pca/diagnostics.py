@@ -25,6 +25,13 @@ class RowDiagnostics(Summarized):
         t2_limit: What a share ``alpha`` of ordinary rows exceed; NaN if the rows are too few to tell.
         q_limit: The same for Q; NaN if the components leave no residual.
         alpha: The share of ordinary rows beyond each limit.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(1).fit(X)
+        >>> ea.pca.row_diagnostics(pca, X).table.columns.tolist()
+        ['t2', 'q', 'odd']
     """
 
     table: pd.DataFrame
@@ -42,7 +49,20 @@ class RowDiagnostics(Summarized):
 
 
 class OddVariables(NamedTuple):
-    """Each variable's part of each row's T² and Q, as rows by variables. No part is negative."""
+    """Each variable's part of each row's T² and Q, as rows by variables. No part is negative.
+
+    Attributes:
+        t2_parts: The parts of T². A row's parts sum to its T².
+        q_parts: The parts of Q, likewise.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(1).fit(X)
+        >>> t2_parts, q_parts = ea.pca.odd_variables(pca, X)
+        >>> t2_parts.shape
+        (5, 3)
+    """
 
     t2_parts: pd.DataFrame
     q_parts: pd.DataFrame
@@ -59,6 +79,16 @@ def row_diagnostics(pca: PCA, X: Any, *, alpha: float = 0.01, training: bool = T
         X: The rows to judge.
         alpha: The share of ordinary rows that may exceed each limit.
         training: Whether X's rows took part in the fit. New rows scatter more, and get wider limits.
+
+    Returns:
+        Each row's T² and Q, whether it is odd, and the two limits.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(1).fit(X)
+        >>> ea.pca.row_diagnostics(pca, [[3, 3, 4], [3, 30, 4]], training=False).table["odd"].tolist()
+        [False, True]
     """
     alpha = fraction("alpha", alpha)
     table = pca.table_of(X)
@@ -86,6 +116,16 @@ def odd_variables(pca: PCA, X: Any) -> OddVariables:
     Args:
         pca: A fitted PCA.
         X: The rows to explain.
+
+    Returns:
+        The parts of T² and of Q, each as rows by variables.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(1).fit(X)
+        >>> ea.pca.odd_variables(pca, [[3, 30, 4]]).q_parts.idxmax(axis=1).tolist()
+        [1]
     """
     table, p = pca.table_of(X), pca.n_features_in_
     axes, gains, _ = np.linalg.svd(pca.coefficients_ / np.sqrt(pca.explained_variance_), full_matrices=False)

@@ -33,15 +33,6 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
     Dask arrays and DataFrames are fitted where their blocks lie, and transformed lazily.
     Named columns are matched by name. Each component's largest loading is positive.
 
-    >>> table = pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 5, 3]})
-    >>> pca = PCA().fit(table)
-    >>> pca.explained_variance_.round(3).tolist()
-    [1.529, 0.471]
-    >>> pca.correlations_.round(2)
-        PC1   PC2
-    a  0.87  0.49
-    b  0.87 -0.49
-
     Args:
         n_components: How many components to keep: None for all up to the numerical rank, a count, a share
             of the variance to reach, or the rule "kaiser", "parallel", "broken-stick" or "elbow".
@@ -72,6 +63,18 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         n_selected_: How many components the rule chose, before ``min_components``.
         seed_: The whole number that seeded the fit, which is ``seed`` unless that is None or a generator.
         notes_: What was left out or decided, in sentences.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from eigenatlas import PCA
+        >>> table = pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 5, 3]})
+        >>> pca = PCA().fit(table)
+        >>> pca.explained_variance_.round(3).tolist()
+        [1.529, 0.471]
+        >>> pca.correlations_.round(2)
+            PC1   PC2
+        a  0.87  0.49
+        b  0.87 -0.49
     """
 
     def __init__(
@@ -120,6 +123,15 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             y: Unused; pipelines pass it.
             sample_weight: How many times each row counts. Pass survey weights through `survey_weights`.
             null: What parallel analysis compares the eigenvalues with.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> ea.PCA(2).fit(X).explained_variance_ratio_.round(2).tolist()
+            [0.76, 0.24]
         """
         if is_lazy(X):
             columns = lazy.columns_of(X)
@@ -136,7 +148,23 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
     def fit_transform(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, null: Null = EXCHANGEABLE_ROWS
     ) -> Floats:
-        """`fit`, then `transform`."""
+        """`fit`, then `transform`.
+
+        Args:
+            X: Rows by variables.
+            y: Unused; pipelines pass it.
+            sample_weight: How many times each row counts.
+            null: What parallel analysis compares the eigenvalues with.
+
+        Returns:
+            The scores, as an array of rows by components.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> ea.PCA(2).fit_transform(X).shape
+            (5, 2)
+        """
         if is_lazy(X):
             return self.fit(X, y, sample_weight, null=null).transform(X)
         table = as_table(X)
@@ -158,6 +186,18 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             variables: The columns' names.
             dropped: How many rows with gaps were left out, for the notes.
             null: What parallel analysis compares the eigenvalues with.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> from eigenatlas.linalg import Moments
+            >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+            >>> merged = Moments.of(X[:2]).merge(Moments.of(X[2:]))
+            >>> ea.PCA().fit_moments(merged, ["a", "b"]).n_samples_
+            4
         """
         p = len(moments.origin)
         columns = pd.RangeIndex(p) if variables is None else pd.Index(variables)
@@ -174,6 +214,15 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             X: The batch. After the first, named columns may come in any order.
             y: Unused.
             sample_weight: How many times each row counts.
+
+        Returns:
+            The estimator itself, fitted on all the rows so far.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> ea.PCA(2).partial_fit(X[:3]).partial_fit(X[3:]).n_samples_
+            5
         """
         if self.__sklearn_is_fitted__() and (self._accumulated is None or self._accumulated.imputed):
             raise InputError(
@@ -205,20 +254,64 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Floats:
-        """The scores of X's rows, as an array of rows by components; for Dask's X, a lazy one."""
+        """The scores of X's rows, as an array of rows by components; for Dask's X, a lazy one.
+
+        Args:
+            X: Rows that have the fit's variables.
+
+        Returns:
+            An array of rows by components; a lazy one if X is a Dask collection.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> pca = ea.PCA(2).fit(X)
+            >>> pca.transform([[5, 6, 2]]).round(2).tolist()
+            [[1.89, 0.4]]
+        """
         if is_lazy(X):
             return lazy.lazy_scores(self, X, labelled=False)
         return self._whitened_scores(self.table_of(X))
 
     def project(self, X: Any) -> pd.DataFrame:
-        """The scores as a DataFrame with X's index. Columns that the fit does not use are ignored."""
+        """The scores as a DataFrame with X's index. Columns that the fit does not use are ignored.
+
+        Args:
+            X: Rows that have the fit's variables.
+
+        Returns:
+            Rows by components, with X's index and the components' names.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> pca = ea.PCA(2).fit(X)
+            >>> pca.project(X[:2]).round(2)
+                PC1   PC2
+            0 -1.97  0.49
+            1 -0.95 -0.93
+        """
         if is_lazy(X):
             return lazy.lazy_scores(self, X, labelled=True)
         table = self.table_of(X)
         return table.frame(self._whitened_scores(table), self.component_names_)
 
     def inverse_transform(self, X: Any) -> Floats:
-        """The rows, in the variables' own units, that have the scores X."""
+        """The rows, in the variables' own units, that have the scores X.
+
+        Args:
+            X: Scores, as rows by components.
+
+        Returns:
+            An array of rows by variables.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> pca = ea.PCA(2).fit(X)
+            >>> pca.inverse_transform([[0, 0]]).round(1).tolist()
+            [[3.0, 3.4, 4.4]]
+        """
         self.require_fit()
         scores = read(as_table(X, pd.Index(self.component_names_)).matrix)
         if self.whiten:
@@ -228,7 +321,20 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         return rows
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        """The components' names. ``input_features``, if given, must be the fit's variables."""
+        """The components' names. ``input_features``, if given, must be the fit's variables.
+
+        Args:
+            input_features: The fit's variables, or None. Pipelines pass them.
+
+        Returns:
+            An array with one name for each component.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> ea.PCA(2, names=["Size"]).fit(X).get_feature_names_out().tolist()
+            ['Size', 'PC2']
+        """
         names = self.component_names_
         if input_features is not None:
             if hasattr(self, "feature_names_in_") and list(input_features) != list(self.variables_):
@@ -238,7 +344,21 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         return np.array(names, dtype=object)
 
     def table_of(self, X: Any) -> Table:
-        """The fit's variables, picked from X."""
+        """The fit's variables, picked from X.
+
+        Args:
+            X: Rows that have the fit's variables.
+
+        Returns:
+            A `Table`: the ``matrix`` in the fit's order of ``columns``, with X's ``index``.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> pca = ea.PCA(2).fit(X)
+            >>> pca.table_of(X).matrix.shape
+            (5, 3)
+        """
         self.require_fit()
         return as_table(X, self.variables_)
 
@@ -264,7 +384,22 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         return scores
 
     def filled(self, rows: Floats) -> Floats:
-        """Dense rows with their gaps imputed. A row without any value stays empty."""
+        """Dense rows with their gaps imputed. A row without any value stays empty.
+
+        Args:
+            rows: An array in the fit's order of variables. The fit must have ``missing="impute"``.
+
+        Returns:
+            A copy of the rows without gaps.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2], [2, 4], [3, 6], [4, 8], [5, float("nan")]]
+            >>> pca = ea.PCA(1, missing="impute").fit(X)
+            >>> pca.filled(np.array([[2.5, np.nan]])).round(1).tolist()
+            [[2.5, 5.0]]
+        """
         result = gaps.filled(rows, self.mean_, self.scale_, self.imputation_axes_)
         result[np.isnan(rows).all(axis=1)] = np.nan
         return result

@@ -77,7 +77,12 @@ class Fitted(Seeded):
         return "components_" in vars(self)
 
     def require_fit(self) -> None:
-        """Raise scikit-learn's ``NotFittedError`` unless there is a fit."""
+        """Raise scikit-learn's ``NotFittedError`` unless there is a fit.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> ea.PCA(1).fit([[1, 2], [2, 1], [3, 5]]).require_fit()
+        """
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This PCA is not fitted yet. Call fit with at least 2 rows that differ.")
 
@@ -180,7 +185,21 @@ class Fitted(Seeded):
         return score_coefficients(self.components_.T, self.rotation is not None)
 
     def component_position(self, component: str | int) -> int:
-        """The position from 0 of a component given by position, as "PC2", or by the user's own name."""
+        """The position from 0 of a component given by position, as "PC2", or by the user's own name.
+
+        Args:
+            component: Its name, or its position from 0.
+
+        Returns:
+            Its position among the kept components.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+            >>> pca = ea.PCA(2).fit(X)
+            >>> pca.component_position("PC2")
+            1
+        """
         count = self.n_components_
         if isinstance(component, str):
             for names in (self.component_names_, numbered(count)):

@@ -25,6 +25,13 @@ class RankedIndex(Summarized):
         table: In the input's order: ``score``, ``rank`` with 1 the highest and ties sharing the better
             rank, and the interval ``rank_low`` to ``rank_high``, which is missing without a bootstrap.
         shares: Rows by variables: each variable's part of the score. A row's parts sum to its score.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.ranked_index(pca, X).table.columns.tolist()
+        ['score', 'rank', 'rank_low', 'rank_high']
     """
 
     name: str
@@ -53,6 +60,16 @@ def ranked_index(
         X: The rows to rank: the fit's own or new ones.
         component: Its name, or its position from 0.
         bootstrap: The result of `bootstrap` on this fit, for rank intervals at its level.
+
+    Returns:
+        Each row's score and rank, and each variable's part of the score.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.ranked_index(pca, X, "PC1").table["rank"].tolist()
+        [5, 4, 3, 2, 1]
     """
     position, table = pca.component_position(component), pca.table_of(X)
     if bootstrap is not None and not _belongs_to(bootstrap, pca):

@@ -52,6 +52,16 @@ def row_cos2(pca: PCA, X: Any) -> pd.DataFrame:
     Args:
         pca: A fitted PCA.
         X: The fit's own rows, or supplementary ones.
+
+    Returns:
+        Rows by components, from 0 to 1.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.row_cos2(pca, X)["PC1"].round(2).tolist()
+        [0.94, 0.51, 0.02, 0.52, 0.96]
     """
     table = pca.table_of(X)
 
@@ -69,6 +79,16 @@ def row_contributions(pca: PCA, X: Any, sample_weight: Any = None) -> pd.DataFra
         pca: A fitted PCA.
         X: The rows it was fitted on.
         sample_weight: The weights it was fitted with.
+
+    Returns:
+        Rows by components. Each column sums to 100.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.row_contributions(pca, X)["PC1"].round().tolist()
+        [42.0, 10.0, 0.0, 9.0, 39.0]
     """
     table = pca.table_of(X)
     weights = table.weights(sample_weight)
@@ -91,6 +111,16 @@ def fill_gaps(pca: PCA, X: Any) -> pd.DataFrame:
     Args:
         pca: A PCA fitted with ``missing="impute"``.
         X: Its own rows or new ones. A row without any value stays empty.
+
+    Returns:
+        Rows by variables, with the known values unchanged.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2], [2, 4], [3, 6], [4, 8], [5, float("nan")]]
+        >>> pca = ea.PCA(1, missing="impute").fit(X)
+        >>> ea.pca.fill_gaps(pca, X).iloc[-1].round(1).tolist()
+        [5.0, 10.0]
     """
     table = pca.table_of(X)
     if pca.missing != "impute":
@@ -117,6 +147,16 @@ def residuals(pca: PCA, X: Any, n_components: int | None = None) -> pd.DataFrame
         pca: A fitted PCA.
         X: Its own rows or new ones.
         n_components: How many leading components to take out; by default all that were kept.
+
+    Returns:
+        Rows by variables.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(1).fit(X)
+        >>> ea.pca.residuals(pca, X).iloc[0].round(2).tolist()
+        [0.05, 0.7, 1.15]
     """
     table = pca.table_of(X)
     left = by_rows(pca, table, residual_of(pca, n_components), pca.n_features_in_)
@@ -135,6 +175,15 @@ class Reconstruction(Summarized):
         rmse_by_variable: The same for each variable.
         relative_error: ‖residual‖ / ‖centred table‖ in the fit's scaled units. For the fit's own rows its
             square is the share of variance left out.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.reconstruct(pca, X, 1)
+        5 rows from 1 component
+          RMSE            1.15
+          relative error  48.7%
     """
 
     table: pd.DataFrame
@@ -158,6 +207,16 @@ def reconstruct(
         X: Its own rows or new ones.
         n_components: How many leading components to use; by default all that were kept.
         sample_weight: How much each row counts in the errors.
+
+    Returns:
+        The rebuilt table and its errors.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> [round(ea.pca.reconstruct(pca, X, count).rmse, 2) for count in (1, 2)]
+        [1.15, 0.07]
     """
     table = pca.table_of(X)
     residual, weights = residual_of(pca, n_components), table.weights(sample_weight)

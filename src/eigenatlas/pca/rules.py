@@ -39,6 +39,16 @@ def component_rules(
         share: The share of variance to reach; by default the fit's own, or else 0.95.
         sample_weight: The weights it was fitted with, if X is given.
         null: What parallel analysis compares the eigenvalues with; by default the fit's own.
+
+    Returns:
+        One row for each rule, with the number of ``components`` and the ``criterion``.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.component_rules(pca)["components"].to_dict()
+        {'share': 2, 'kaiser': 1, 'parallel': 0, 'broken-stick': 1, 'elbow': 1}
     """
     pca.require_fit()
     if share is not None:
@@ -75,6 +85,16 @@ def parallel_thresholds(pca: PCA, *, null: Null | None = None) -> pd.Series:
     Args:
         pca: A fitted PCA.
         null: Where those tables come from; by default the fit's own.
+
+    Returns:
+        One threshold for each eigenvalue, labelled PC1, PC2, ...
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.parallel_thresholds(pca).round(1).to_dict()
+        {'PC1': 2.4, 'PC2': 1.2, 'PC3': 0.6}
     """
     pca.require_fit()
     thresholds = _scree(pca, np.empty(0), null).parallel_thresholds()[: len(pca.eigenvalues_)]

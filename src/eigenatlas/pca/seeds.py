@@ -14,6 +14,9 @@ class Seeded:
     @property
     def seed_(self) -> int:
         """The whole number that seeds this fit: ``seed`` itself, or what `fit` drew from it."""
-        if self._drawn_seed is None or isinstance(self.seed, Integral):
+        if isinstance(self.seed, Integral):
             return seed_of(self.seed)
+        if self._drawn_seed is None:
+            # A loaded fit whose seed was then set to None or a generator has not drawn one yet.
+            self._drawn_seed = seed_of(self.seed)
         return self._drawn_seed

@@ -27,6 +27,15 @@ class Adequacy(Summarized):
         chi2: Bartlett's statistic, −(n − 1 − (2p + 5)/6)·log det R.
         df: Its degrees of freedom, p(p − 1)/2.
         p_value: The chance of so large a statistic among independent normal variables.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.adequacy(pca)
+        Sampling adequacy
+          KMO              0.319
+          Bartlett's test  χ² = 11.3 on 3 degrees of freedom, p = 0.0104
     """
 
     kmo: float
@@ -47,8 +56,17 @@ def adequacy(source: Any, sample_weight: Any = None) -> Adequacy:
         source: A fitted PCA, or a table without gaps.
         sample_weight: How much each of a table's rows counts. A PCA brings its own.
 
+    Returns:
+        The KMO measure, overall and by variable, and Bartlett's statistic with its p-value.
+
     Raises:
         InputError: Where they are undefined, as when the correlation matrix is singular.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> round(ea.pca.adequacy(X).kmo, 2)
+        0.32
     """
     moments, variables = _moments(source, sample_weight)
     varies = ~moments.constant

@@ -25,6 +25,16 @@ def arrow_lengths(pca: PCA, components: Sequence[str | int] = (0, 1)) -> pd.Seri
     Args:
         pca: A fitted PCA.
         components: Their names, or positions from 0.
+
+    Returns:
+        A length from 0 to 1 for each variable.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.arrow_lengths(pca, ["PC1"]).round(2).tolist()
+        [1.0, 0.78, 0.83]
     """
     chosen = pca.correlations_.iloc[:, [pca.component_position(component) for component in components]]
     if not chosen.columns.is_unique:
@@ -42,6 +52,17 @@ def supplementary_variables(pca: PCA, X: Any, extra: Any, sample_weight: Any = N
         X: The rows to score.
         extra: A column or table about the same rows.
         sample_weight: How much each row counts.
+
+    Returns:
+        Pearson's r, as the extra variables by components.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.supplementary_variables(pca, X, [10, 20, 30, 40, 60]).round(2)
+            PC1   PC2
+        0  0.98  0.04
     """
     table, scores, weights = _scored(pca, X, sample_weight)
     others = as_table(_beside(table, extra))
@@ -65,6 +86,16 @@ def supplementary_categories(pca: PCA, X: Any, extra: Any, sample_weight: Any = 
         X: The rows to score.
         extra: A column or table of categories for the same rows. Rows without a category are left out.
         sample_weight: How much each row counts.
+
+    Returns:
+        The table above, indexed by ``variable`` and ``category``.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.supplementary_categories(pca, X, list("aabbb"))["PC1"].round(2).tolist()
+        [-1.46, 0.97]
     """
     table, scores, weights = _scored(pca, X, sample_weight)
     names = pca.component_names_
@@ -108,6 +139,16 @@ def group_ellipses(
             confidence region for the group's centre.
         level: The share of rows, or the confidence.
         sample_weight: How much each row counts.
+
+    Returns:
+        One row for each group, with the columns above.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> scores = [[-2, 0], [2, 0], [0, -1], [0, 1]]
+        >>> ea.pca.group_ellipses(scores, list("aaaa")).round(1)
+           rows    x    y  major  minor  angle
+        a     4  0.0  0.0    4.0    2.0    0.0
     """
     one_of("kind", kind, ("data", "mean"))
     level = fraction("level", level)

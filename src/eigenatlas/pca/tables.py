@@ -110,11 +110,16 @@ def survey_weights(weights: Any) -> Any:
     ``sample_weight`` counts rows, so raw populations would claim a sample of millions. After rescaling,
     tests and limits use the effective size (Σw)²/Σw². Rows of weight zero do not count in the mean.
 
-    >>> survey_weights([1000, 3000]).tolist()
-    [0.5, 1.5]
-
     Args:
         weights: One weight per row. A Series keeps its labels.
+
+    Returns:
+        The rescaled weights: a Series for a Series, and otherwise an array.
+
+    Examples:
+        >>> from eigenatlas.pca import survey_weights
+        >>> survey_weights([1000, 3000]).tolist()
+        [0.5, 1.5]
     """
     values = checked_weights(weights)
     if not values.any():

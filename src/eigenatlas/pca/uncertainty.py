@@ -39,6 +39,13 @@ class Bootstrap(Summarized):
         resamples: How many resamples were drawn.
         level: The intervals' confidence.
         coefficients: Resamples by variables by components: each refit's weights for the fit's scaled rows.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(1).fit(X)
+        >>> ea.pca.bootstrap(pca, X, 50).loadings_low.shape
+        (3, 1)
     """
 
     eigenvalues: pd.DataFrame
@@ -82,6 +89,16 @@ def bootstrap(
         sample_weight: The weights it was fitted with.
         level: The intervals' confidence.
         seed: Seeds the draws. The number of threads or workers changes nothing.
+
+    Returns:
+        The intervals, and the pairs of components that are too close to tell apart.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(1).fit(X)
+        >>> ea.pca.bootstrap(pca, X, 50).eigenvalues.columns.tolist()
+        ['estimate', 'low', 'high']
     """
     resamples, level = whole_number("resamples", resamples, 20), fraction("level", level)
     seeds = np.random.SeedSequence(seed_of(seed))
@@ -196,6 +213,15 @@ def close_components(pca: PCA, level: float = 0.95) -> list[tuple[str, str]]:
     Args:
         pca: A fitted PCA. The last pair may name the first component that it did not keep.
         level: The chance that two equal eigenvalues are reported.
+
+    Returns:
+        The names of each close pair, in order.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> square = [[0, 0], [0, 1], [1, 0], [1, 1]]
+        >>> ea.pca.close_components(ea.PCA().fit(square))
+        [('PC1', 'PC2')]
     """
     values = pca.eigenvalues_[: pca.n_components_ + 1]
     ratios = values[1:] / values[:-1]
@@ -211,6 +237,16 @@ def affordable_resamples(pca: PCA, budget: float = 1.0) -> int:
     Args:
         pca: A fitted PCA.
         budget: The work allowed, where 1 is roughly half a second on two cores.
+
+    Returns:
+        A number of resamples for `bootstrap`, or 0 if even 200 would take too long.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
+        >>> pca = ea.PCA(2).fit(X)
+        >>> ea.pca.affordable_resamples(pca)
+        1000
     """
     k, p = pca.n_components_, pca.n_features_in_
     drawn = DISTINCT * pca.n_samples_

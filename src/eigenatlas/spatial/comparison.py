@@ -67,6 +67,18 @@ def compare_methods(
         scale: Whether to divide each variable by its standard deviation.
         missing: "raise" an error on gaps and on rows without a shape, or "drop" those rows.
         seed: Seeds the choice of held-out sites.
+
+    Returns:
+        Methods by the four measures above.
+
+    Examples:
+        >>> import numpy as np
+        >>> import eigenatlas as ea
+        >>> random = np.random.default_rng(0)
+        >>> xy = random.uniform(size=(60, 2))
+        >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+        >>> ea.compare_methods(X, xy, ea.weights.knn(xy, 5), 1).index.tolist()
+        ['PCA', 'MULTISPATI', 'GWPCA', 'SpatialPCA']
     """
     table, notes = compare(
         X,

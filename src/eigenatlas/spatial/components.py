@@ -58,7 +58,15 @@ class Components(Fitted, BaseEstimator):
         return tags
 
     def require_fit(self) -> None:
-        """Raise scikit-learn's ``NotFittedError`` unless there is a fit."""
+        """Raise scikit-learn's ``NotFittedError`` unless there is a fit.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.require_fit()
+        """
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
@@ -79,17 +87,62 @@ class Components(Fitted, BaseEstimator):
         return pd.DataFrame({**columns, "share": share, "cumulative": share.cumsum()}, names)
 
     def table_of(self, X: Any) -> Table:
-        """The fit's variables, picked from X."""
+        """The fit's variables, picked from X.
+
+        Args:
+            X: Rows that have the fit's variables.
+
+        Returns:
+            A `Table`: the ``matrix`` in the fit's order of ``columns``, with X's ``index``.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.table_of(X).matrix.shape
+            (8, 2)
+        """
         self.require_fit()
         return values_of(X, self.variables_)
 
     def inverse_transform(self, X: Any) -> Floats:
-        """The rows, in the variables' own units, that have the scores X."""
+        """The rows, in the variables' own units, that have the scores X.
+
+        Args:
+            X: Scores, as rows by components.
+
+        Returns:
+            An array of rows by variables.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.inverse_transform([[0]]).round(1).tolist()
+            [[3.5, 0.5]]
+        """
         scores = read(as_table(X, pd.Index(self.component_names_)).matrix)
         return scores @ (self.components_ * self.scale_) + self.mean_
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:  # noqa: ARG002
-        """The components' names. Pipelines pass ``input_features``, which has no bearing on them."""
+        """The components' names. Pipelines pass ``input_features``, which has no bearing on them.
+
+        Args:
+            input_features: Unused; pipelines pass it.
+
+        Returns:
+            An array with one name for each component.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.get_feature_names_out().tolist()
+            ['PC1']
+        """
         return np.array(self.component_names_, dtype=object)
 
     def _check_options(self, variables: pd.Index, fewest_components: int = 1) -> None:

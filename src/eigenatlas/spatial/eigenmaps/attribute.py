@@ -58,18 +58,27 @@ class AttributeEigenvectors(_LoadingMaps):
     dimensionality reduction), and the eigenvalues are that PCA's. They gather where extreme values lie
     close together, so on a large map each covers few sites: see ``spread_``.
 
-    Maps are named ATT1, ATT2, ... Each has unit length, and its largest value is positive. See
-    `EigenvectorMaps` for the fitted attributes.
+    Maps are named ATT1, ATT2, ... Each has unit length, and its largest value is positive.
 
     Args:
         n_components: How many maps to find.
         style: ``"raw"`` uses the weights as they are; ``"row"`` scales each row's to sum to 1.
         seed: Seeds the solver's start, which changes the maps by no more than rounding.
 
-    >>> from eigenatlas.weights import distance_band
-    >>> line = distance_band([[position, 0] for position in range(6)])
-    >>> AttributeEigenvectors(1).fit([1, 2, 1, 2, 9, 1], weights=line).vectors_["ATT1"].idxmax()
-    4
+    Attributes:
+        vectors_: One column of unit length for each map, and one row for each row of the input. Rows that
+            were left out hold NaN.
+        table_: One row for each map: its ``eigenvalue``, its ``moran`` with the test of that, and its
+            ``spread``. ``eigenvalues_``, ``moran_`` and ``spread_`` are those columns.
+        n_samples_: The number of sites.
+        notes_: What was left out or tied, in sentences.
+
+    Examples:
+        >>> from eigenatlas import AttributeEigenvectors
+        >>> from eigenatlas.weights import distance_band
+        >>> line = distance_band([[position, 0] for position in range(6)])
+        >>> AttributeEigenvectors(1).fit([1, 2, 1, 2, 9, 1], weights=line).vectors_["ATT1"].idxmax()
+        4
     """
 
     @property
@@ -91,6 +100,15 @@ class AttributeEigenvectors(_LoadingMaps):
             y: Unused; pipelines pass it.
             weights: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
             geometry: The rows' shapes. Ties are then broken by place, from the west, and not by label.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> ea.AttributeEigenvectors(2).fit([1, 2, 1, 2, 9, 1, 3, 2], weights=line).vectors_.columns.tolist()
+            ['ATT1', 'ATT2']
         """
         column = checked_columns(x).single("AttributeEigenvectors")
         weights, notes = read_weights_argument(weights)
@@ -108,12 +126,26 @@ class WeightsEigenvectors(MapsOfWeights, _LoadingMaps):
     """The plain PCA of a weights matrix, as maps: the loadings of its centred and scaled columns.
 
     The numbers are those of ``PCA(n_components).fit(w.sparse)``, with islands left out and ties settled.
-    Maps are named WPC1, WPC2, ... See `EigenvectorMaps` for the fitted attributes.
+    Maps are named WPC1, WPC2, ...
 
     Args:
         n_components: How many maps to find.
         style: ``"raw"`` uses the weights as they are; ``"row"`` scales each row's to sum to 1.
         seed: Seeds the solver's start, which changes the maps by no more than rounding.
+
+    Attributes:
+        vectors_: One column of unit length for each map, and one row for each row of the input. Rows that
+            were left out hold NaN.
+        table_: One row for each map: its ``eigenvalue``, its ``moran`` with the test of that, and its
+            ``spread``. ``eigenvalues_``, ``moran_`` and ``spread_`` are those columns.
+        n_samples_: The number of sites.
+        notes_: What was left out or tied, in sentences.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+        >>> ea.WeightsEigenvectors(2).fit(line).eigenvalues_.round(2).tolist()
+        [2.48, 1.81]
     """
 
     def fit(self, w: Any, y: Any = None, *, geometry: Any = None) -> Self:  # noqa: ARG002
@@ -123,6 +155,15 @@ class WeightsEigenvectors(MapsOfWeights, _LoadingMaps):
             w: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
             y: Unused; pipelines pass it.
             geometry: The rows' shapes. Ties are then broken by place, from the west, and not by label.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> ea.WeightsEigenvectors(2).fit(line).vectors_.shape
+            (8, 2)
         """
         weights, notes = read_weights_argument(w)
         graph = SiteGraph.of(no_attribute(weights), weights, self.style, geometry)

@@ -38,7 +38,7 @@ class MoranEigenvectors(MapsOfWeights):
     orthonormal in order. The constant on each connected part is not a map.
 
     Maps are named MEM1, MEM2, ... and negative ones NEG1, NEG2, ... Each has unit length, and its largest
-    value is positive. See `EigenvectorMaps` for the fitted attributes.
+    value is positive.
 
     Args:
         n_components: How many maps to find, counting from the broadest.
@@ -47,10 +47,20 @@ class MoranEigenvectors(MapsOfWeights):
         n_negative: How many negative maps to add: those in which neighbours differ most.
         seed: Seeds the solver's start, which changes the maps by no more than rounding.
 
-    >>> from eigenatlas.weights import distance_band
-    >>> line = distance_band([[position, 0] for position in range(5)])
-    >>> MoranEigenvectors(2).fit(line).vectors_["MEM1"].round(2).abs().tolist()
-    [0.58, 0.41, 0.0, 0.41, 0.58]
+    Attributes:
+        vectors_: One column of unit length for each map, and one row for each row of the input. Rows that
+            were left out hold NaN.
+        table_: One row for each map: its ``eigenvalue``, its ``moran`` with the test of that, and its
+            ``spread``. ``eigenvalues_``, ``moran_`` and ``spread_`` are those columns.
+        n_samples_: The number of sites.
+        notes_: What was left out or tied, in sentences.
+
+    Examples:
+        >>> from eigenatlas import MoranEigenvectors
+        >>> from eigenatlas.weights import distance_band
+        >>> line = distance_band([[position, 0] for position in range(5)])
+        >>> MoranEigenvectors(2).fit(line).vectors_["MEM1"].round(2).abs().tolist()
+        [0.58, 0.41, 0.0, 0.41, 0.58]
     """
 
     def __init__(
@@ -73,6 +83,15 @@ class MoranEigenvectors(MapsOfWeights):
             w: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
             y: Unused; pipelines pass it.
             geometry: The rows' shapes. Ties are then broken by place, from the west, and not by label.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> ea.MoranEigenvectors(2, n_negative=1).fit(line).moran_.round(2).to_dict()
+            {'MEM1': 0.9, 'MEM2': 0.62, 'NEG1': -1.02}
         """
         negative = whole_number(Setting("negative", argument="n_negative"), self.n_negative, minimum=0)
         positive = whole_number(COMPONENTS, self.n_components, minimum=0 if negative else 1)

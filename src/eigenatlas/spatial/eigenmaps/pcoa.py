@@ -67,8 +67,10 @@ class PCoA(BaseEstimator):
         n_samples_: The number of rows used.
         notes_: What was left out or found, in sentences.
 
-    >>> PCoA(1).fit([[0, 1, 3], [1, 0, 2], [3, 2, 0]]).embedding_["PCo1"].round(2).tolist()
-    [-1.33, -0.33, 1.67]
+    Examples:
+        >>> from eigenatlas import PCoA
+        >>> PCoA(1).fit([[0, 1, 3], [1, 0, 2], [3, 2, 0]]).embedding_["PCo1"].round(2).tolist()
+        [-1.33, -0.33, 1.67]
     """
 
     def __init__(
@@ -101,6 +103,14 @@ class PCoA(BaseEstimator):
         Args:
             X: A square matrix of distances, or a condensed one as from ``pdist``; with a metric, a table.
             y: Unused; pipelines pass it.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> ea.PCoA(metric="euclidean").fit([[0, 0], [4, 0], [0, 2], [4, 2]]).eigenvalues_.round(2).tolist()
+            [16.0, 4.0]
         """
         self._check_options()
         seed = seed_of(self.seed)
@@ -133,7 +143,20 @@ class PCoA(BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
-        """`fit`, and return the coordinates as an array."""
+        """`fit`, and return the coordinates as an array.
+
+        Args:
+            X: Distances, or with a metric a table, as in `fit`.
+            y: Unused; pipelines pass it.
+
+        Returns:
+            An array of rows by axes.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> ea.PCoA(1).fit_transform([[0, 1, 3], [1, 0, 2], [3, 2, 0]]).round(2).tolist()
+            [[-1.33], [-0.33], [1.67]]
+        """
         return self.fit(X, y).embedding_.to_numpy(copy=True)
 
     def _check_options(self) -> None:

@@ -36,6 +36,13 @@ class Regression(Summarized):
         steps: The maps that filtering picked, in order, each with the residuals' test after it.
         rows: The number of rows used.
         notes: What was left out, and what to bear in mind.
+
+    Examples:
+        >>> import eigenatlas as ea
+        >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+        >>> fitted = ea.regress([1, 3, 2, 5, 4, 7, 9, 8], [1, 2, 4, 4, 5, 7, 7, 8], weights=line, slx=True)
+        >>> list(fitted.models)
+        ['plain', 'slx']
     """
 
     response: str
@@ -111,11 +118,16 @@ def regress(
         alpha: The significance level at which filtering stops.
         alternative: The residuals' test, as in `moran`.
 
-    >>> from eigenatlas.weights import distance_band
-    >>> line = distance_band([[position, 0] for position in range(8)])
-    >>> fitted = regress([1, 3, 2, 5, 4, 7, 9, 8], [1, 2, 3, 4, 5, 6, 7, 8], weights=line)
-    >>> fitted.coefficients["plain"].round(2).to_dict()
-    {'intercept': -0.11, 'x': 1.11}
+    Returns:
+        Every model that was asked for, with its coefficients, its fit and its residuals' test.
+
+    Examples:
+        >>> from eigenatlas import regress
+        >>> from eigenatlas.weights import distance_band
+        >>> line = distance_band([[position, 0] for position in range(8)])
+        >>> fitted = regress([1, 3, 2, 5, 4, 7, 9, 8], [1, 2, 3, 4, 5, 6, 7, 8], weights=line)
+        >>> fitted.coefficients["plain"].round(2).to_dict()
+        {'intercept': -0.11, 'x': 1.11}
     """
     alpha = fraction("alpha", alpha)
     one_of("alternative", alternative, ALTERNATIVES)

@@ -32,6 +32,13 @@ class Screening(Summarized):
         together: Each column's R² on all the maps at once.
         floor: The least R² in `table`.
         notes: What was left out.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from eigenatlas import screen
+        >>> maps = pd.DataFrame({"trend": [-2, -1, 0, 1, 2]})
+        >>> screen(pd.DataFrame({"rain": [1, 2, 4, 4, 5]}), maps).together.round(2).to_dict()
+        {'rain': 0.93}
     """
 
     table: pd.DataFrame
@@ -57,10 +64,16 @@ def screen(table: Any, maps: Any, floor: float = 0.1) -> Screening:
         maps: Fitted eigenvector maps or `PCoA`, or a table of maps.
         floor: The least R² of a pair that is listed.
 
-    >>> maps = pd.DataFrame({"trend": [-2, -1, 0, 1, 2], "bump": [-1, 0, 2, 0, -1]})
-    >>> screen(pd.DataFrame({"rain": [1, 2, 4, 4, 5]}), maps)
-    Screening: 1 of 2 pairs reach R² 0.1
-      rain on trend  0.926
+    Returns:
+        The pairs that reach the floor, and the R² of every pair.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from eigenatlas import screen
+        >>> maps = pd.DataFrame({"trend": [-2, -1, 0, 1, 2], "bump": [-1, 0, 2, 0, -1]})
+        >>> screen(pd.DataFrame({"rain": [1, 2, 4, 4, 5]}), maps)
+        Screening: 1 of 2 pairs reach R² 0.1
+          rain on trend  0.926
     """
     check_floor(floor)
     notes = []

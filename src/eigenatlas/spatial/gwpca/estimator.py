@@ -44,13 +44,6 @@ class GWPCA(Seeded, BaseEstimator):
     The fit keeps the standardised rows and their coordinates, because new places need them. So does a
     saved one.
 
-    >>> random = np.random.default_rng(0)
-    >>> xy, a = random.uniform(size=(400, 2)), random.normal(size=400)
-    >>> table = pd.DataFrame({"a": a, "b": np.where(xy[:, 0] < 0.5, a, -a)})
-    >>> fit = GWPCA(1, bandwidth=40).fit(table, geometry=xy)
-    >>> fit.at([[0.1, 0.5], [0.9, 0.5]]).loadings().prod(axis=1).round(1).tolist()
-    [0.5, -0.5]
-
     Args:
         n_components: How many local components to keep.
         bandwidth: A number of rows N, the site itself counted, which sets the kernel's width to the N-th
@@ -76,6 +69,17 @@ class GWPCA(Seeded, BaseEstimator):
         crs_: The CRS as WKT, or nothing.
         radius_: The globe's radius in metres, or 0 on a plane.
         notes_: What was left out or decided, in sentences.
+
+    Examples:
+        >>> import numpy as np
+        >>> import pandas as pd
+        >>> from eigenatlas import GWPCA
+        >>> random = np.random.default_rng(0)
+        >>> xy, a = random.uniform(size=(400, 2)), random.normal(size=400)
+        >>> table = pd.DataFrame({"a": a, "b": np.where(xy[:, 0] < 0.5, a, -a)})
+        >>> fit = GWPCA(1, bandwidth=40).fit(table, geometry=xy)
+        >>> fit.at([[0.1, 0.5], [0.9, 0.5]]).loadings().prod(axis=1).round(1).tolist()
+        [0.5, -0.5]
     """
 
     stored_attributes: ClassVar[tuple[str, ...]] = (
@@ -141,6 +145,18 @@ class GWPCA(Seeded, BaseEstimator):
             X: Rows by variables. Labelled rows are matched to the shapes by label.
             y: Unused; pipelines pass it.
             geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> ea.GWPCA(1, bandwidth=30).fit(X, geometry=xy).local_components_.shape
+            (60, 1, 3)
         """
         count = whole_number(COMPONENTS, self.n_components)
         one_of("missing", self.missing, MISSING)
@@ -238,6 +254,19 @@ class GWPCA(Seeded, BaseEstimator):
 
         Args:
             geometry: Shapes in any CRS, or n × 2 coordinates in the fit's.
+
+        Returns:
+            One PCA for each place, with the tables of ``local_``.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> fit = ea.GWPCA(1, bandwidth=30).fit(X, geometry=xy)
+            >>> fit.at([[0.5, 0.5]]).explained.round(2).tolist()
+            [0.57]
         """
         check_is_fitted(self)
         return self._at(inputs.new_sites(geometry, self.crs_, self.radius_))
@@ -248,6 +277,20 @@ class GWPCA(Seeded, BaseEstimator):
         Args:
             X: The rows. Columns that the fit does not use are ignored.
             geometry: Where they are, as in `at`. By default the shapes of X. Without a shape, a row gets NaN.
+
+        Returns:
+            Rows by components, with X's index and the components' names.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> fit = ea.GWPCA(1, bandwidth=30).fit(X, geometry=xy)
+            >>> fit.project([[1, 1, 1]], [[0.5, 0.5]]).round(1)
+               PC1
+            0  2.5
         """
         check_is_fitted(self)
         sites = inputs.new_sites(inputs.shapes_of("GWPCA", X, geometry), self.crs_, self.radius_)
@@ -257,7 +300,25 @@ class GWPCA(Seeded, BaseEstimator):
         return scores.set_axis(table.row_labels)
 
     def fit_transform(self, X: Any, y: Any = None, *, geometry: Any = None) -> Floats:
-        """`fit`, then `scores_` as an array."""
+        """`fit`, then `scores_` as an array.
+
+        Args:
+            X: Rows by variables.
+            y: Unused; pipelines pass it.
+            geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
+
+        Returns:
+            The local scores, as an array of rows by components.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> ea.GWPCA(1, bandwidth=30).fit_transform(X, geometry=xy).shape
+            (60, 1)
+        """
         return self.fit(X, y, geometry=geometry).scores_.to_numpy()
 
     def test(self, permutations: int = 99, *, null: Null = EXCHANGEABLE_ROWS) -> GWPCATest:
@@ -269,6 +330,19 @@ class GWPCA(Seeded, BaseEstimator):
         Args:
             permutations: How many times to shuffle the rows among the sites.
             null: Where the random tables come from.
+
+        Returns:
+            A ``table`` of spreads and p-values for the first ``eigenvalue``, its ``direction``, and ``both``.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> fit = ea.GWPCA(1, bandwidth=30).fit(X, geometry=xy)
+            >>> fit.test(19).p_value.index.tolist()
+            ['eigenvalue', 'direction', 'both']
         """
         check_is_fitted(self)
         permutations, p = whole_number("permutations", permutations), len(self.variables_)

@@ -33,12 +33,6 @@ class Multispati(TransformerMixin, Components):
     patterns, and negative ones are contrasts between neighbours. Rows without neighbours take no part in
     the fit, but can be scored. The table may be wide or sparse, and the fit has the tables of a `PCA`.
 
-    >>> from eigenatlas.weights import distance_band
-    >>> line = distance_band([[x, 0] for x in range(8)])
-    >>> table = pd.DataFrame({"trend": range(8), "stripes": [0, 1] * 4})
-    >>> Multispati(1, n_negative=1).fit(table, weights=line).moran_.round(2).tolist()
-    [0.85, -0.99]
-
     Args:
         n_components: How many positive axes to keep. It may be 0 if negative ones are kept.
         n_negative: How many negative axes to keep. They follow the positive ones, the strongest last.
@@ -58,6 +52,15 @@ class Multispati(TransformerMixin, Components):
         other_axes_: The variance and Moran's I of each axis that was not kept; none above 100 variables.
         n_samples_: The number of rows used.
         notes_: What was left out or decided, in sentences.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from eigenatlas import Multispati
+        >>> from eigenatlas.weights import distance_band
+        >>> line = distance_band([[x, 0] for x in range(8)])
+        >>> table = pd.DataFrame({"trend": range(8), "stripes": [0, 1] * 4})
+        >>> Multispati(1, n_negative=1).fit(table, weights=line).moran_.round(2).tolist()
+        [0.85, -0.99]
     """
 
     stored_attributes: ClassVar[tuple[str, ...]] = (*Components.stored_attributes, "other_axes_")
@@ -93,6 +96,16 @@ class Multispati(TransformerMixin, Components):
             X: Rows by variables. Labelled rows are matched to the weights by label.
             y: Unused; pipelines pass it.
             weights: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> ea.Multispati(1).fit(X, weights=line).moran_.round(2).tolist()
+            [0.85]
         """
         table = values_of(X)
         negative = whole_number(Setting("n_negative"), self.n_negative, 0)
@@ -143,11 +156,43 @@ class Multispati(TransformerMixin, Components):
         return table
 
     def transform(self, X: Any) -> Floats:
-        """The scores of X's rows, as an array of rows by components. They need no weights."""
+        """The scores of X's rows, as an array of rows by components. They need no weights.
+
+        Args:
+            X: Rows that have the fit's variables.
+
+        Returns:
+            An array of rows by components.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.transform([[7, 1]]).round(2).tolist()
+            [[1.4]]
+        """
         return self._scores(self.table_of(X))
 
     def project(self, X: Any) -> pd.DataFrame:
-        """The scores as a DataFrame with X's index. Columns that the fit does not use are ignored."""
+        """The scores as a DataFrame with X's index. Columns that the fit does not use are ignored.
+
+        Args:
+            X: Rows that have the fit's variables.
+
+        Returns:
+            Rows by components, with X's index and the components' names.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.project(X[:2]).round(2)
+                PC1
+            0 -1.40
+            1 -1.05
+        """
         table = self.table_of(X)
         return table.frame(self._scores(table), self.component_names_)
 
@@ -157,6 +202,17 @@ class Multispati(TransformerMixin, Components):
         Args:
             X: The rows. One with a gap, or without neighbours, gets NaN.
             weights: Their weights, as in `fit`. With ``style="raw"`` a row's weights sum to 1 only on average.
+
+        Returns:
+            Rows by components, with X's index.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.lagged_scores(X, line)["PC1"].head(3).round(2).tolist()
+            [-1.05, -0.99, -0.64]
         """
         table = self.table_of(X)
         scores = self._scores(table)
@@ -183,6 +239,17 @@ class Multispati(TransformerMixin, Components):
             kind: ``"total"`` tests the sum of all eigenvalues, in which positive and negative axes cancel.
                 ``"positive"`` and ``"negative"`` test the strongest axis at that end.
             null: Where the random tables come from.
+
+        Returns:
+            The ``statistic``, its ``p_value``, and its value in each permutation as ``null``.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> line = ea.weights.distance_band([[position, 0] for position in range(8)])
+            >>> X = [[position, position % 2] for position in range(8)]
+            >>> fit = ea.Multispati(1).fit(X, weights=line)
+            >>> fit.test(X, line, 99, kind="positive").p_value < 0.1
+            True
         """
         permutations = whole_number("permutations", permutations)
         one_of("kind", kind, STATISTICS)

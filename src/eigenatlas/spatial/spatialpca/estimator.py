@@ -39,13 +39,6 @@ class SpatialPCA(Components):
     K is replaced by FF', with as many columns as it takes to leave out at most ``tolerance`` of K's trace.
     Time and memory are then linear in the number of rows.
 
-    >>> random = np.random.default_rng(0)
-    >>> xy = random.uniform(size=(200, 2))
-    >>> table = xy[:, :1] + random.normal(scale=0.5, size=(200, 6))
-    >>> fit = SpatialPCA(1, bandwidth=0.5).fit(table, geometry=xy)
-    >>> np.sign(fit.transform([[0.1, 0.5], [0.9, 0.5]])).ravel().tolist()
-    [-1.0, 1.0]
-
     Args:
         n_components: How many factors to fit.
         bandwidth: h, in map units or, for degrees, metres. None takes the one that best predicts held-out sites.
@@ -79,6 +72,16 @@ class SpatialPCA(Components):
         radius_: The globe's radius in metres, or 0 on a plane.
         n_samples_: The number of rows used.
         notes_: What was left out or decided, in sentences.
+
+    Examples:
+        >>> import numpy as np
+        >>> from eigenatlas import SpatialPCA
+        >>> random = np.random.default_rng(0)
+        >>> xy = random.uniform(size=(200, 2))
+        >>> table = xy[:, :1] + random.normal(scale=0.5, size=(200, 6))
+        >>> fit = SpatialPCA(1, bandwidth=0.5).fit(table, geometry=xy)
+        >>> np.sign(fit.transform([[0.1, 0.5], [0.9, 0.5]])).ravel().tolist()
+        [-1.0, 1.0]
     """
 
     stored_attributes: ClassVar[tuple[str, ...]] = (
@@ -132,6 +135,18 @@ class SpatialPCA(Components):
             X: Rows by variables; it may be wide or sparse. Labelled rows are matched to the shapes by label.
             y: Unused; pipelines pass it.
             geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
+
+        Returns:
+            The estimator itself, fitted.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> ea.SpatialPCA(1, bandwidth=0.5).fit(X, geometry=xy).loadings_["PC1"].round(1).tolist()
+            [0.6, 0.6, 0.5]
         """
         located = inputs.LocatedTable.of("SpatialPCA", X, geometry, self.missing)
         table, notes = located.table, located.notes
@@ -203,13 +218,44 @@ class SpatialPCA(Components):
         return self
 
     def fit_transform(self, X: Any, y: Any = None, *, geometry: Any = None) -> Floats:
-        """`fit`, then `scores_` as an array."""
+        """`fit`, then `scores_` as an array.
+
+        Args:
+            X: Rows by variables.
+            y: Unused; pipelines pass it.
+            geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
+
+        Returns:
+            The smooth scores, as an array of rows by components.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> ea.SpatialPCA(1, bandwidth=0.5).fit_transform(X, geometry=xy).shape
+            (60, 1)
+        """
         return self.fit(X, y, geometry=geometry).scores_.to_numpy()
 
     def centered(self) -> Self:
         """A copy of the fit whose scores average zero over the fitted rows, and are otherwise the same.
 
         Under a kernel as wide as the map, the model's own scores can all lie far to one side of zero.
+
+        Returns:
+            The copy. This fit stays as it is.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> fit = ea.SpatialPCA(1, bandwidth=0.5).fit(X, geometry=xy)
+            >>> fit.centered().score_means_.tolist()
+            [0.0]
         """
         self.require_fit()
         fit = copy(self)
@@ -219,7 +265,24 @@ class SpatialPCA(Components):
         return fit
 
     def inverse_transform(self, X: Any) -> Floats:
-        """The smooth values, in the variables' own units, at places that have the scores X."""
+        """The smooth values, in the variables' own units, at places that have the scores X.
+
+        Args:
+            X: Scores, as places by components.
+
+        Returns:
+            An array of places by variables.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> fit = ea.SpatialPCA(1, bandwidth=0.5).fit(X, geometry=xy)
+            >>> fit.inverse_transform(fit.project([[0.8, 0.5]])).round(1).tolist()
+            [[0.8, 0.7, 0.7]]
+        """
         return super().inverse_transform(X) - self.score_means_ @ (self.components_ * self.scale_)
 
     @property
@@ -239,6 +302,21 @@ class SpatialPCA(Components):
 
         Args:
             geometry: Shapes in any CRS, or n × 2 coordinates in the fit's. A row without a shape gets NaN.
+
+        Returns:
+            Places by components, with the shapes' index and the components' names.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> fit = ea.SpatialPCA(1, bandwidth=0.5).fit(X, geometry=xy)
+            >>> fit.project([[0.1, 0.5], [0.9, 0.5]]).round(1)
+               PC1
+            0 -1.5
+            1  1.9
         """
         self.require_fit()
         if (
@@ -257,6 +335,22 @@ class SpatialPCA(Components):
 
         A ``Pipeline`` passes values here, which say nothing about places. So bare numbers that could be rows
         of the fit's variables are refused. `project` always takes bare numbers as coordinates.
+
+        Args:
+            geometry: Shapes in any CRS, or n × 2 coordinates in the fit's.
+
+        Returns:
+            An array of places by components.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> random = np.random.default_rng(0)
+            >>> xy = random.uniform(size=(60, 2))
+            >>> X = xy[:, :1] + random.normal(scale=0.2, size=(60, 3))
+            >>> fit = ea.SpatialPCA(1, bandwidth=0.5).fit(X, geometry=xy)
+            >>> fit.transform([[0.1, 0.5], [0.9, 0.5]]).shape
+            (2, 1)
         """
         self.require_fit()
         if self._could_be_values(geometry):
