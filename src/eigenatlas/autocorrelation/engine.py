@@ -73,9 +73,6 @@ def permutation_test(
     active = np.flatnonzero(statistic.queries.any(axis=1))
     enough = min(PLENTY, ceil(max(alpha, 0.05) * (draws + 1) / sides(alternative)))
     start = 0
-    # Until it has freed one large block, glibc hands the memory of every table back to the system, and
-    # faulting it in again doubles the time on small maps. This block is never touched, so it costs nothing.
-    np.empty(2**21)
     with progress.task(label, draws) as advance:
         for stop in _checkpoints(statistic, draws, enough):
             if not len(active):
