@@ -5,7 +5,14 @@ import re
 import numpy as np
 from scipy.stats import rankdata
 
-from .expected import assert_close, assert_close_but_for_sign, chosen_variables, eigenpairs, plain_pca
+from .expected import (
+    as_spectra,
+    assert_close,
+    assert_close_but_for_sign,
+    chosen_variables,
+    eigenpairs,
+    plain_pca,
+)
 from .neighbours import KERNELS, expected_weights, linked, moran
 from .tables import SECOND
 
@@ -19,7 +26,7 @@ def check_components(case, truth, summary, rows):
     scores = None if rows is None else rows[score_names(rows)].to_numpy(float)
     if summary and rows is not None:
         assert score_names(rows) == summary["components"]
-    if summary and not case["spectra"]:
+    if summary and not as_spectra(case):
         assert sorted(summary["variables"]) == sorted(chosen_variables(case, truth))
     method = "impute" if case["--missing"] == "impute" and case["gaps"] else case.get("--method", "pca")
     METHODS[method](case, truth, summary, rows, scores)
@@ -31,7 +38,7 @@ def check_components(case, truth, summary, rows):
 
 def _loadings(case, truth, summary):
     """The JSON's loadings, in the order of the truth's variables."""
-    names = summary["variables"] if case["spectra"] else chosen_variables(case, truth)
+    names = summary["variables"] if as_spectra(case) else chosen_variables(case, truth)
     return np.array([[summary["loadings"][part][name] for part in summary["components"]] for name in names])
 
 
@@ -117,8 +124,8 @@ def _multispati(case, truth, summary, rows, scores):
     weights, complete = expected_weights(case, truth.places), plain_pca(case, truth, truth.values).used
     inside, links = linked(weights, complete, case.get("--style", "row"))
     plain = plain_pca(case, truth, truth.values, np.isin(np.arange(len(complete)), inside))
-    z = plain.z[inside]
-    products = z.T @ (links @ z) * plain.weights[0] * len(z) / links.sum()
+    z, links = plain.z[inside], links * len(inside) / links.sum()
+    products = z.T @ (links @ z) * plain.weights[0]
     values, axes = eigenpairs((products + products.T) / 2)
     count = summary["n_components"] if summary else scores.shape[1]
     negative = min(case.get("--n-negative", 0), (values < -1e-12 * values[0]).sum())

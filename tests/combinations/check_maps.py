@@ -20,6 +20,9 @@ def check_maps(case, truth, summary, rows):
     style = case.get("--style", {"moran": "smooth", "pcoa": "row"}.get(kind, "raw"))
     test_style = "row" if style == "smooth" else style
     weights = truth.places and expected_weights(case, truth.places)
+    if style == "smooth":
+        weights = weights.multiply(weights > 1e-12 * weights.max()).tocsr()
+        weights.eliminate_zeros()
     names = (
         summary["components"]
         if summary
@@ -31,7 +34,7 @@ def check_maps(case, truth, summary, rows):
     if len(truth.table) <= DENSE_ROWS:
         inside, found = KINDS[kind](case, truth, weights, style)
         _compare(case, summary, rows, names, inside, found)
-    if summary and not case["spectra"]:
+    if summary:
         assert sorted(summary["variables"]) == sorted(chosen_variables(case, truth))
     if summary is None or rows is None:
         return

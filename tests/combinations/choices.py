@@ -149,7 +149,7 @@ PREPARING = {
         "msc",
         "detrend",
         "snv,savgol:7:2:1",
-        needs=BANDS | {"spectra": ("named", "in columns")} | without("gaps"),
+        needs=BANDS | {"spectra": ("named", "in columns")},
     ),
     "--transpose": {None: {}, True: {"spectra": ("in columns",)}, False: IN_ROWS},
     "--rotation": option("varimax", needs=PCA),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.signal import savgol_filter
 
 from .tables import AXIS_STEP, FIRST, SECOND, THIRD, TOTAL, WAVE, WEIGHT
@@ -24,6 +25,12 @@ def assert_close_but_for_sign(found, expected, what, tolerance=1e-6):
 def eigenpairs(matrix):
     values, vectors = np.linalg.eigh(matrix)
     return values[::-1], vectors[:, ::-1]
+
+
+def as_spectra(case):
+    """An option for spectra makes the variables bands, whatever their names."""
+    implied = any(case[name] for name in ("spectra", "--axis", "--unit", "--range", "--preprocess"))
+    return case.get("--spectra", implied)
 
 
 def chosen_variables(case, truth):
@@ -49,7 +56,8 @@ def prepared(case, truth, values):
     if case["--log"]:
         X = np.log(X + (X == 0).any(axis=0) * np.where(X > 0, X, np.inf)[offered].min(axis=0) / 2)
     for step in filter(None, case.get("--preprocess", "").split(",")):
-        X = _preprocessed(X, step, offered)
+        bridged = pd.DataFrame(X).interpolate(axis=1, limit_direction="both").to_numpy()
+        X = np.where(np.isnan(X), np.nan, _preprocessed(bridged, step, offered))
     return X
 
 
@@ -99,7 +107,7 @@ def plain_pca(case, truth, values, among=True):
     used = offered & np.isfinite(X).all(axis=1) & among
     weights = weights[used] / weights[used].mean() / (used.sum() - case.get("--ddof", 1))
     z = X - np.average(X[used], axis=0, weights=weights)
-    if case.get("--scale", not case["spectra"] or case["--spectra"] is False):
+    if case.get("--scale", not as_spectra(case)):
         z /= np.sqrt(weights @ z[used] ** 2)
     _, singular, axes = np.linalg.svd(z[used] * np.sqrt(weights)[:, None], full_matrices=False)
     axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]

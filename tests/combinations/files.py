@@ -1,5 +1,6 @@
 """Writing a table in each format and reading scores back, with other libraries than eigenatlas."""
 
+import gzip
 import shutil
 from pathlib import Path
 
@@ -35,7 +36,10 @@ def write_table(case, truth, kind):
         marked = table[truth.variables].select_dtypes(["floating", "Int32", "Int64"])
         table = table.assign(**marked.fillna(-999))
     if kind in TEXT:
-        return _write_text(case, truth, table, *DIALECTS[kind])
+        name = _write_text(case, truth, table, *DIALECTS[kind])
+        for _ in range(case.get("wrappings", 0)):
+            Path(name).write_bytes(gzip.compress(Path(name).read_bytes()))
+        return name
     if kind in WORKBOOKS:
         return _write_workbook(case, table, f"table.{kind}")
     if kind in PARQUET:

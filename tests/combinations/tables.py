@@ -86,6 +86,7 @@ def _measurements(case, factors, beside, random):
     values[:, small] *= 120 / values[:, small].max(axis=0)
     if case["zeros"]:
         values[-2, 1] = 0
+    values[:, 0] += case.get("offset", 0)
     return _rounded(values, types), types, names
 
 
@@ -137,6 +138,8 @@ def _other_columns(case, factors, random):
             pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=rows), "D")
         ),
     }
+    if case["lines in a cell"]:
+        columns["remark"].iloc[::100] = "a line\n" * case["lines in a cell"] + "the end"
     if case["longest text"]:
         columns["remark"].iloc[rows // 2] = "x" * case["longest text"]
     if case["--join"] or case["--weights-id"]:

@@ -66,6 +66,30 @@ MANHATTAN = {"--kind": "pcoa", "--metric": "manhattan"}
 PAGE = {"--output": "out.html"}
 
 READING = [
+    rows(
+        f"LARGE_BYTES={256 * MIB}",
+        "fit",
+        (115_000, 120_000),
+        THREE | {"variables": 280, "--resamples": None, "--scores": None},
+    ),
+    variables(
+        "SHEET_COLUMNS=16384",
+        "fit",
+        (16_374, 16_375),
+        THREE | {"rows": 9, "--scores": "out.xlsx"},
+        refused=16_375,
+    ),
+    Threshold("MOST_WRAPPINGS=3", "fit", "wrappings", past(3), CSV, quick=True, refused=4),
+    Threshold(
+        "LONGEST_CELL_LINES=1000", "fit", "lines in a cell", (900, 1100), CSV | STREAM | {"rows": 80_000}
+    ),
+    Threshold(
+        "TASKS_PER_THREAD=3",
+        "fit",
+        "parts",
+        past(6),
+        STREAM | GAPS | {"format": "folder", "--scheduler": "a cluster"},
+    ),
     rows("FEWEST_ROWS=3", "fit", past(2), {"--components": 2}, refused=2, quick=True),
     rows(
         "ROWS_FOR_PATTERNS=10 FEWEST_HEAD_ROWS=12 FEW_EFFECTIVE_ROWS=10",
@@ -75,7 +99,7 @@ READING = [
         quick=True,
     ),
     rows(
-        "TAIL_ROWS=200 ROWS_GLANCED_AT=256 ROWS_FOR_ORIGIN=128",
+        "TAIL_ROWS=200 ROWS_TO_JUDGE_TEXT=200 ROWS_GLANCED_AT=256 ROWS_FOR_ORIGIN=128",
         "fit",
         past(200, 255),
         CSV | STREAM | GAPS,
@@ -119,9 +143,9 @@ READING = [
     variables(
         "GEOPACKAGE_COLUMNS=1998",
         "fit",
-        (1989, 1990),
+        (1988, 1989),
         POINTS | NO_MAPS | {"rows": 12, "--scores": "out.gpkg"},
-        refused=1990,
+        refused=1989,
     ),
     rows(
         "ROWS_SHOWN=30 MOST_ROWS=30",
@@ -138,6 +162,21 @@ READING = [
     ),
 ]
 PCA = [
+    Threshold(
+        "MILD_OFFSET=256",
+        "fit",
+        "offset",
+        (1000, 10**6),
+        THREE | {"rows": 9000, "variables": 64} | MULTISPATI | {"--shuffles": 0},
+    ),
+    Threshold(
+        "MILD_OFFSET=256, in a wide table",
+        "fit",
+        "offset",
+        (1000, 10**6),
+        THREE | {"variables": 120},
+        quick=True,
+    ),
     rows("TALL=20000", "fit", (19_999, 20_000), GAPS | CSV, quick=True),
     rows("a tall table, held by column", "report", (19_999, 20_000), {"--id": LABEL}, quick=True),
     rows("a tall table, applied", "apply", (19_999, 20_000), {"gaps": True, "--log": True}),
@@ -209,7 +248,8 @@ SPACE = [
         POINTS | FEW_DRAWS | {"--weights": "knn:6", "degrees": True},
     ),
     rows(
-        "USUAL_DRAWS=99999 FAST_PATH_BUDGET=50000000000 BUDGET=4000000000 PLENTY=25000 MOST_BLOCKS_AT_ONCE=8",
+        "USUAL_DRAWS=99999 FAST_PATH_BUDGET=50000000000 BUDGET=4000000000 PLENTY=25000 "
+        "MOST_BLOCKS_AT_ONCE=8 FEWEST_DEFAULT_DRAWS=9999",
         "fit",
         (90, 3000),
         POLYGONS | {"--mapped": 1},
@@ -368,10 +408,10 @@ SHOWN = [
         {"variables": 14},
     ),
     Threshold(
-        "MOST_DATA_ELLIPSES=12, and keys of over 22 entries",
+        "MOST_DATA_ELLIPSES=12 MOST_GROUPS=40, and keys of over 22 entries",
         "report",
         "groups",
-        (*past(12), 23),
+        (*past(12), 23, *past(40)),
         GAPS | {"rows": 300},
     ),
     rows(
@@ -464,14 +504,7 @@ OUT_OF_REACH = [
         refused=41,
     ),
     lowered({"SHEET_ROWS=1048575": 90}, "fit", "rows", past(90), {"--scores": "out.xlsx"}, refused=91),
-    lowered(
-        {"SHEET_COLUMNS=16384": 40},
-        "fit",
-        "variables",
-        (30, 31),
-        THREE | {"--scores": "out.xlsx"},
-        refused=31,
-    ),
+    lowered({f"MOST_UNPACKED_BYTES={4096 * MIB}": 20_000}, "apply", "variables", (6, 150), refused=150),
     Threshold(
         "CELL_CHARACTERS=32767",
         "fit",

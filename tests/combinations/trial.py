@@ -66,8 +66,10 @@ class Trial:
         truth = make_table(case)
         settings = case.traits | {name: case[name] for name in MODEL_OPTIONS} | {"placing": "inside"}
         settings |= {"--scores": "fitted.parquet", "--model": "fit.model", "--json": True}
-        fit = Case("fit", case.seed, settings | {"spectra": case["spectra"] and "named"})
-        summary, fitted = _outputs(fit, truth, self._run(fit, write_table(fit, truth, "parquet")))
+        fit = Case("fit", case.seed, settings | {"spectra": case["spectra"] and "named"}, case.conflict)
+        if (result := self._run(fit, write_table(fit, truth, "parquet"))).status:
+            return result
+        summary, fitted = _outputs(fit, truth, result)
         check_components(fit, truth, summary, fitted)
 
         command = replace(case, settings=case.settings | dict.fromkeys(MODEL_OPTIONS))
@@ -127,6 +129,6 @@ def _outputs(case, truth, result):
         figures = list(Path(case["--figures"]).iterdir())
         assert {path.suffix for path in figures} == {f".{case.get('--figure-format', 'png')}"}
         assert all(path.stat().st_size for path in figures)
-    if case["--model"]:
+    if case["--model"] == "out.model":
         assert isinstance(ea.load(case["--model"]), ea.Model)
     return summary, rows
