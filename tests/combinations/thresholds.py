@@ -66,6 +66,15 @@ MANHATTAN = {"--kind": "pcoa", "--metric": "manhattan"}
 PAGE = {"--output": "out.html"}
 
 READING = [
+    Threshold(
+        "CELL_CHARACTERS=32767",
+        "fit",
+        "longest text",
+        past(32_767),
+        {"--scores": "out.xlsx"},
+        quick=True,
+        refused=32_768,
+    ),
     rows(
         f"LARGE_BYTES={256 * MIB}",
         "fit",
@@ -505,15 +514,6 @@ OUT_OF_REACH = [
     ),
     lowered({"SHEET_ROWS=1048575": 90}, "fit", "rows", past(90), {"--scores": "out.xlsx"}, refused=91),
     lowered({f"MOST_UNPACKED_BYTES={4096 * MIB}": 20_000}, "apply", "variables", (6, 150), refused=150),
-    Threshold(
-        "CELL_CHARACTERS=32767",
-        "fit",
-        "longest text",
-        past(32_767),
-        {"--scores": "out.xlsx"},
-        quick=True,
-        refused=32_768,
-    ),
     lowered(
         {f"LONGEST_LINE={64 * MIB}": 100_000}, "fit", "longest text", (1000, 9 * MIB), CSV, refused=9 * MIB
     ),
