@@ -44,9 +44,9 @@ def test_a_guides_python_runs(page, tmp_path, districts):
 def test_every_option_that_the_manual_or_a_message_names_exists():
     import typer
 
-    from eigenatlas.cli.main import app
+    from eigenatlas.cli.commands import build_app
 
-    commands = typer.main.get_command(app).commands.values()
+    commands = typer.main.get_command(build_app()).commands.values()
     known = {
         name for each in commands for option in each.params for name in (*option.opts, *option.secondary_opts)
     }

@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 import eigenatlas
-from eigenatlas.cli.main import app
+from eigenatlas.cli.commands import build_app
 
 
 def on_page_markdown(markdown: str, **_context: Any) -> str:
@@ -21,7 +21,7 @@ def on_page_markdown(markdown: str, **_context: Any) -> str:
 def _commands() -> Iterator[str]:
     """Each command with its options. A group of options that an earlier command has is only referred to."""
     first_with: dict[tuple[str, ...], str] = {}
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(build_app()).commands.items():
         arguments = [parameter for parameter in command.params if parameter.param_type_name == "argument"]
         usage = " ".join(["eigenatlas", name, *(argument.metavar for argument in arguments), "[OPTIONS]"])
         yield f"\n## {name}\n\n`{usage}`\n\n{command.help}\n"

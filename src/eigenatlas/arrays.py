@@ -1,5 +1,6 @@
-"""Names for the array types used in signatures."""
+"""Names for the array types used in signatures, and a test for those that are lazy."""
 
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,3 +9,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+
+
+def is_lazy(X: Any) -> bool:
+    """Whether X is a Dask collection. Dask is not imported to find out."""
+    return "dask" in sys.modules and hasattr(type(X), "__dask_graph__")

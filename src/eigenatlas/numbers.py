@@ -38,3 +38,12 @@ def p_value(value: float) -> str:
 def p_clause(value: float) -> str:
     """The p-value as part of a sentence."""
     return f"p {'' if value < 0.001 else '= '}{p_value(value)}"
+
+
+def small_percent(value: float) -> str:
+    """A share that may be minute, as the spread of a map over a million sites is.
+
+    >>> small_percent(0.1127), small_percent(0.0000123)
+    ('11.3%', '0.0012%')
+    """
+    return percent(value) if value >= 1e-3 else f"{100 * value:.2g}%"

@@ -13,8 +13,9 @@ Item = TypeVar("Item")
 QUIET_SECONDS = 1.5
 SECONDS_BETWEEN_LINES = 10.0
 
-# The command line sets this: a log gets plain lines where a terminal would get a bar.
-log_lines: ContextVar[bool] = ContextVar("log_lines", default=False)
+# The command line sets this. A log then gets plain lines where a terminal would get a bar, and figures may be
+# drawn by a fork.
+owns_process: ContextVar[bool] = ContextVar("owns_process", default=False)
 _running: ContextVar[bool] = ContextVar("running", default=False)
 
 
@@ -55,7 +56,7 @@ class _Meter:
             self._due = time.monotonic() + SECONDS_BETWEEN_LINES
             if (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules:
                 self._open_bar()
-            elif log_lines.get():
+            elif owns_process.get():
                 amount = f"{self._done / self._total:.0%}" if self._total else f"{self._done:,.0f}"
                 print(f"{self._label}: {amount}", file=sys.stderr)
 

@@ -73,7 +73,7 @@ def test_india_is_told_that_its_first_component_is_size(data):
     india = ea.read(data / "india_districts_2011.csv")
     notes = " ".join(ea.analyze(india, resamples=0).notes)
     assert "0.98 with Population" in notes
-    assert "--per Population" in notes
+    assert 'per="Population"' in notes
     rates = ea.analyze(india, per="Population", resamples=0)
     assert "measures size" not in " ".join(rates.notes)
     assert_allclose(rates.values["Literate"], india["Literate"] / india["Population"])
@@ -148,7 +148,7 @@ def test_labelled_weights_are_matched_to_a_shuffled_table(districts):
 def test_shapes_that_never_touch_still_get_their_components(districts):
     analysis = ea.analyze(districts.set_geometry(districts.buffer(-0.2)))
     assert analysis.geography is None
-    assert "--weights knn:8" in " ".join(analysis.notes)
+    assert 'weights="knn:8"' in " ".join(analysis.notes)
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_the_alternative_reaches_the_global_test(districts):
 
 
 def test_no_maps_leave_nothing_for_the_options_of_maps(districts):
-    with pytest.raises(ea.InputError, match="--weights is for maps"):
+    with pytest.raises(ea.InputError, match="weights= is for maps"):
         ea.analyze(districts, mapped=0, weights="rook")
     assert ea.analyze(districts, mapped=0, weights="rook", method="multispati").geography is None
 
@@ -213,7 +213,7 @@ def test_size_is_noticed_among_rates():
         "n"
     )
     rates = pd.DataFrame(random.normal(size=(200, 4))).add_prefix("rate")
-    assert "--per n0" in " ".join(ea.analyze(counts.join(rates)).notes)
+    assert 'per="n0"' in " ".join(ea.analyze(counts.join(rates)).notes)
 
 
 def test_a_model_scores_an_array_by_position(survey):

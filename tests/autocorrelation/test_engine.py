@@ -214,9 +214,9 @@ def test_too_few_draws_for_the_cutoff_are_noted(lattice):
 def test_long_runs_show_progress(function, label, lattice, monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
-    token = progress.log_lines.set(True)
+    token = progress.owns_process.set(True)
     function(np.arange(25), lattice(5), permutations=39_999)
-    progress.log_lines.reset(token)
+    progress.owns_process.reset(token)
     lines = capsys.readouterr().err.splitlines()
     assert len(lines) > 1
     assert lines[-1] == f"{label}: 100%"

@@ -202,10 +202,10 @@ def test_a_report_reveals_only_the_columns_asked_for(districts, tmp_path):
     ("options", "phrase"),
     [
         ("--attribute rnt", "Did you mean 'rent'"),
-        ("--attribute town", "does not hold numbers"),
+        ("--attribute town", "holds text, not numbers"),
         ("--kind attribute", "--attribute"),
         ("--kind mem", "--kind"),
-        ("--attribute rent --style smooth", "Moran maps"),
+        ("--attribute rent --style smooth", "must be 'raw' or 'row' with --kind attribute"),
         ("--kind weights --negative 2", "--negative"),
         ("--metric manhattan", "--kind pcoa"),
         ("--predictors rent", "--response"),

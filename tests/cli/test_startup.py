@@ -6,7 +6,7 @@ import sys
 from eigenatlas.cli.startup import hasten_imports
 
 hasten_imports()
-import eigenatlas.cli.fit
+import eigenatlas.cli.running
 
 assert "scipy.stats.distributions" not in sys.modules
 {use}

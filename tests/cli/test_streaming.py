@@ -18,7 +18,8 @@ import pytest
 import eigenatlas as ea
 from eigenatlas import progress
 from eigenatlas.io import limits
-from eigenatlas.io.streaming import choice, cluster
+from eigenatlas.jobs import cluster
+from eigenatlas.jobs import streaming as choice
 
 
 @pytest.fixture
@@ -159,8 +160,8 @@ class TestCluster:
         ("options", "key", "workers_ran"),
         [
             ("--resamples 200 --mapped 0", "eigenvalue_intervals", ["Resampler"]),
-            ("--method gwpca --shuffles 19 --mapped 0", "test_p_value", ["_of_tile", "Shuffler"]),
-            ("--method multispati --mapped 0", "test_p_value", ["Shuffler"]),
+            ("--method gwpca --shuffles 19 --mapped 0", "test_p_value", ["_of_tile", "_simulate_job"]),
+            ("--method multispati --mapped 0", "test_p_value", ["_simulate_job"]),
         ],
     )
     def test_resampling_and_searches_spread(self, run, client, address, table, options, key, workers_ran):

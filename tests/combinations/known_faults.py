@@ -1,5 +1,3 @@
 """Faults that are being fixed. A failure whose commands and traceback match a pattern is an expected one."""
 
-KNOWN_FAULTS = {
-    r"--preprocess msc.*--row-weights.*Not equal": "rows of weight zero shape the reference of MSC",
-}
+KNOWN_FAULTS = {}

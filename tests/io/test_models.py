@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import eigenatlas as ea
-from eigenatlas.io.models import FORMAT_VERSION, KINDS
+from eigenatlas.storage.models import FORMAT_VERSION, kinds
 
 FIXTURES = Path(__file__).with_name("models")
 
@@ -55,7 +55,7 @@ def test_every_format_has_a_saved_model():
 
 def test_every_kind_of_part_is_in_a_saved_model():
     manifests = "".join(zipfile.Path(path, "model.json").read_text() for path in FIXTURES.glob("*.model"))
-    assert [kind for kind in KINDS if f'"kind": "{kind}"' not in manifests] == []
+    assert [kind for kind in kinds() if f'"kind": "{kind}"' not in manifests] == []
 
 
 @pytest.mark.parametrize("file", sorted(FIXTURES.glob("*.model")), ids=lambda path: path.name)

@@ -12,8 +12,10 @@ from geopandas.testing import assert_geodataframe_equal
 from pandas.testing import assert_frame_equal
 
 import eigenatlas as ea
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.source import TableSource
 from eigenatlas.io.atomic import check_outputs, replacing
-from eigenatlas.io.writing import beside, check_writable
+from eigenatlas.io.writing import check_writable
 
 PEERS = {
     "csv": lambda path: pd.read_csv(path, dtype={"code": str}),
@@ -46,7 +48,7 @@ def scored(districts):
             "odd": pd.array([True, False, None, False, False, True], "boolean"),
         }
     )
-    return beside(districts, new)[0]
+    return districts.join(new)
 
 
 @pytest.mark.parametrize("suffix", PEERS)
@@ -170,9 +172,11 @@ def test_impossible_jobs_are_refused_first(name, shape, message, tmp_path):
 
 def test_new_columns_never_replace_the_users():
     original = pd.DataFrame({"pc1": [1, 2], "PC1_2": [3, 4]}, index=["a", "b"])
-    table, notes = beside(original, pd.DataFrame({"PC1": [6, 5], "PC2": [8, 7]}, index=["b", "a"]))
-    assert table.to_dict("list") == {"pc1": [1, 2], "PC1_2": [3, 4], "PC1_3": [5, 6], "PC2": [7, 8]}
-    assert "'PC1' is now 'PC1_3'" in notes[0]
+    restored = TableSource.restore(
+        Dataset(original), pd.DataFrame({"PC1": [6, 5], "PC2": [8, 7]}, index=["b", "a"])
+    )
+    assert restored.table.to_dict("list") == {"pc1": [1, 2], "PC1_2": [3, 4], "PC1_3": [5, 6], "PC2": [7, 8]}
+    assert "'PC1' is now 'PC1_3'" in restored.notes[0]
 
 
 def test_a_failed_write_leaves_the_earlier_file(towns, tmp_path):

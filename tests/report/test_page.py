@@ -8,9 +8,6 @@ import pandas as pd
 import pytest
 
 import eigenatlas as ea
-from eigenatlas.report import sentences
-from eigenatlas.report.outline import findings
-from eigenatlas.report.subject import Subject
 
 
 class Page(HTMLParser):
@@ -91,7 +88,7 @@ def test_unusual_shapes_of_table_still_make_a_report(tmp_path, columns, options)
 
 
 def test_sentences_say_where_the_clusters_are(districts):
-    first = sentences.clustering(Subject(ea.analyze(districts, orient="income")))[0]
+    first = ea.analyze(districts, orient="income").sentences("geography")[0]
     assert re.match(
         r"PC1 is alike among neighbours.*high scores.* in the north.*low scores.* in the south", first
     )
@@ -99,7 +96,7 @@ def test_sentences_say_where_the_clusters_are(districts):
 
 def test_sentences_say_when_there_is_nothing(districts):
     noise = pd.DataFrame(np.random.default_rng(5).uniform(size=(80, 4)), columns=list("abcd"))
-    found = " ".join(findings(Subject(ea.analyze(districts[["geometry"]].join(noise), odd_alpha=1e-4))))
+    found = " ".join(ea.analyze(districts[["geometry"]].join(noise), odd_alpha=1e-4).sentences())
     for phrase in (
         "no component that stands out",
         "no overall spatial pattern",

@@ -144,7 +144,7 @@ def test_numbers_of_any_size_survive(size):
 def test_tables_alone_load_nothing_of_the_panel():
     script = (
         "import sys, numpy, eigenatlas as ea; from eigenatlas.report import outline, subject;"
-        "outline.document_of(subject.Subject(ea.analyze(numpy.random.default_rng(0).random((20, 3)))));"
+        "outline.document_of(ea.analyze(numpy.random.default_rng(0).random((20, 3))));"
         "print([name for name in sys.modules if 'report.panel' in name or 'bokeh' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -151,9 +151,9 @@ def test_an_interrupted_fit_changes_nothing_and_long_runs_show_progress(method, 
             fit.fit(towns.iloc[:80])
     pd.testing.assert_frame_equal(fit.scores_, before)
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    token = progress.log_lines.set(True)
+    token = progress.owns_process.set(True)
     fit.fit(towns)
-    progress.log_lines.reset(token)
+    progress.owns_process.reset(token)
     assert "Bandwidth search" in capsys.readouterr().err
 
 

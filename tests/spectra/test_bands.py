@@ -6,9 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 
-from eigenatlas import PCA, InputError, analyze
-from eigenatlas.analysis.settings import Settings
-from eigenatlas.analysis.spectral import noise_notes
+from eigenatlas import InputError, analyze
 from eigenatlas.spectra import Bands, arrange
 
 NM = np.arange(1100, 1300, 2)
@@ -103,5 +101,6 @@ def test_empty_bands_are_left_out(table):
 
 @pytest.mark.parametrize(("noise", "components", "count"), [(1, None, 1), (1, 0.99, 0), (1e-3, None, 0)])
 def test_a_default_share_of_noise_is_pointed_out(curves, noise, components, count):
-    pca = PCA(0.99, scale=False).fit(curves(NM.astype(str), rows=60, noise=noise))
-    assert len(noise_notes(pca, Settings.of({"components": components}))) == count
+    table = curves(NM.astype(str), rows=60, noise=noise)
+    notes = analyze(table, spectra=True, components=components, resamples=0).notes
+    assert sum("probably noise" in note for note in notes) == count

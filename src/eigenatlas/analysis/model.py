@@ -2,33 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenatlas import spectra
-from eigenatlas.analysis.roles import require_numeric
-from eigenatlas.data.frames import as_frame
+from eigenatlas.analysis.methods.components import ComponentMethod
+from eigenatlas.analysis.registry import COMPONENTS
+from eigenatlas.data.dataset import as_dataset
 from eigenatlas.data.names import find_columns
-from eigenatlas.data.shapes import require_shapes
 from eigenatlas.errors import InputError
-from eigenatlas.pca import PCA, RowDiagnostics, row_diagnostics
+from eigenatlas.pca import RowDiagnostics
 from eigenatlas.phrases import counted, listed
 from eigenatlas.summaries import Summarized
-
-
-class Step(Protocol):
-    """One stage of preparation, from a table of numbers to another with the same rows."""
-
-    def fit(self, table: pd.DataFrame, /) -> Self: ...
-
-    def transform(self, table: pd.DataFrame, /) -> pd.DataFrame: ...
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Model(Summarized):
     """What `save` stores and ``eigenatlas apply`` runs. Only a `GWPCA` in it holds rows of the data.
+
+    >>> from sklearn.datasets import load_wine
+    >>> from eigenatlas import analyze
+    >>> wine = load_wine(as_frame=True).data
+    >>> model = analyze(wine[::2], components=2, log=True).model
+    >>> list(model.apply(wine[1::2]))
+    ['PC1', 'PC2', 'T2', 'Q', 'odd']
 
     Attributes:
         columns: The columns that a table must have.
@@ -38,18 +37,36 @@ class Model(Summarized):
     """
 
     columns: Sequence[str]
-    steps: Sequence[Step]
+    steps: Sequence[Any]
     estimator: Any
     odd_alpha: float = 0.01
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
-        """``fitted`` if it is a model, or else the model that only runs that estimator."""
-        return (
-            fitted
-            if isinstance(fitted, Model)
-            else cls([str(name) for name in fitted.variables_], [], fitted)
-        )
+        """The model of whatever was fitted.
+
+        Args:
+            fitted: A model, an analysis or a fitted estimator.
+
+        Returns:
+            The model itself, that of the analysis, or one that only runs the estimator.
+        """
+        fitted = getattr(fitted, "model", fitted)
+        if isinstance(fitted, Model):
+            return fitted
+        if not hasattr(fitted, "variables_"):
+            raise InputError(
+                f"A {type(fitted).__name__} cannot score rows. Give a model, an analysis or a fitted PCA."
+            )
+        return cls([str(name) for name in fitted.variables_], [], fitted)
+
+    @property
+    def method(self) -> ComponentMethod[Any]:
+        """The method whose estimator this is. It knows how to score rows with it."""
+        methods = {method.stores.partition(":")[2]: method for method in COMPONENTS.methods}
+        # Going by name spares importing every method's estimator.
+        names = (each.__name__ for each in type(self.estimator).__mro__)
+        return next((methods[name] for name in names if name in methods), ComponentMethod())
 
     @property
     def has_bands(self) -> bool:
@@ -57,43 +74,61 @@ class Model(Summarized):
         return bool(self.steps) and isinstance(self.steps[0], spectra.Bands)
 
     def columns_in(self, table: pd.DataFrame) -> list[str]:
-        """The model's columns as ``table`` spells them."""
+        """Find the model's columns.
+
+        Args:
+            table: The table to score.
+
+        Returns:
+            Their names as the table spells them.
+        """
         return find_columns(self.columns, list(table.columns), "the table that the model is to score")
 
     def prepare(self, table: Any) -> pd.DataFrame:
-        """The model's columns of ``table``, found by name and put through the stored steps.
+        """Put a table through the stored steps.
 
-        An array goes by position.
+        Args:
+            table: The rows. Columns are found by name, and those of an array by position.
+
+        Returns:
+            The values that the estimator scores.
         """
         if isinstance(table, np.ndarray) and table.shape[1:] == (len(self.columns),):
             table = pd.DataFrame(table, columns=list(self.columns), copy=False)
-        values = table = as_frame(table)
-        if not self.has_bands:
-            values = numbers_of(table, self.columns_in(table)).set_axis(list(self.columns), axis="columns")
-        for step in self.steps:
+        dataset = as_dataset(table)
+        if self.has_bands:
+            values = self.steps[0].transform(
+                dataset.table, arrangement=dataset.arrangement, stray_cells=dataset.stray_cells
+            )
+        else:
+            values = dataset.numbers(self.columns_in(dataset.table)).set_axis(
+                list(self.columns), axis="columns"
+            )
+        for step in self.steps[self.has_bands :]:
             values = step.transform(values)
         return values.set_axis(self.estimator.variables_, axis="columns")
 
     def project(self, table: Any) -> pd.DataFrame:
-        """The scores of ``table``'s rows, with its index. A row with a gap has none, unless the model imputes.
+        """Score rows. One with a gap gets no scores, unless the model imputes.
 
-        A `GWPCA` also needs the rows' shapes, and a `SpatialPCA` needs nothing else.
+        Args:
+            table: The rows. A `GWPCA` also needs their shapes, and a `SpatialPCA` needs nothing else.
+
+        Returns:
+            One column for each component, with the table's index.
         """
-        method = type(self.estimator).__name__
-        if method == "SpatialPCA":
-            return self.estimator.project(require_shapes(as_frame(table), "A SpatialPCA model"))
-        if method == "GWPCA":
-            shapes = require_shapes(as_frame(table), "A GWPCA model")
-            return self.estimator.project(self.prepare(table), geometry=shapes)
-        return self.estimator.project(self.prepare(table))
+        return self.method.project(self, table)
 
     def apply(self, table: Any) -> pd.DataFrame:
-        """The scores of new rows. For an ordinary PCA, also T², Q and whether the row is odd for this model."""
-        if not isinstance(self.estimator, PCA):
-            return self.project(table)
-        values = self.prepare(table)
-        diagnostics = row_diagnostics(self.estimator, values, alpha=self.odd_alpha, training=False)
-        return pd.concat([self.estimator.project(values), diagnostic_columns(diagnostics)], axis="columns")
+        """Score rows, and judge them where the method can.
+
+        Args:
+            table: As for `project`.
+
+        Returns:
+            The scores. For an ordinary PCA, also T², Q and whether the row is odd for this model.
+        """
+        return self.method.apply(self, table)
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return "Model", {
@@ -103,28 +138,6 @@ class Model(Summarized):
         }
 
 
-def numbers_of(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """Those columns as a plain DataFrame of NumPy numbers, copied only where they are stored otherwise."""
-    require_numeric(table, columns)
-    values = pd.DataFrame(table[columns], copy=False)
-    # pandas copies the attributes at every operation, and they describe the file, not these values.
-    values.attrs = {}
-    others = {name: float for name, dtype in values.dtypes.items() if not _is_plain_number(dtype)}
-    return values.astype(others) if others else values
-
-
-def _is_plain_number(dtype: object) -> bool:
-    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
-
-
 def diagnostic_columns(diagnostics: RowDiagnostics) -> pd.DataFrame:
     """Row diagnostics under the names they have in a file of scores."""
     return diagnostics.table.rename(columns={"t2": "T2", "q": "Q"})
-
-
-def require_names_apart(names: Sequence[str]) -> None:
-    """Refuse component names that would be mistaken for the diagnostics beside them."""
-    if taken := [name for name in names if name.casefold() in ("t2", "q", "odd")]:
-        raise InputError(
-            f"A component cannot be named {listed(taken)}: the scores have such a column already."
-        )

@@ -1,27 +1,33 @@
-"""The way from a table to an `Analysis`."""
+"""The one way through: source, codebook, steps, method, findings."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
 
-import pandas as pd
+from eigenatlas.analysis.keywords import AnalyzeOptions, EigenmapOptions
+from eigenatlas.analysis.preparation import prepare
+from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
+from eigenatlas.analysis.second_pass import second_pass
+from eigenatlas.analysis.settings import SharedSettings
+from eigenatlas.analysis.workflow import Workflow
+from eigenatlas.data.dataset import as_dataset
+from eigenatlas.data.source import Sink, Source, TableSource
+from eigenatlas.errors import errors_worded
+from eigenatlas.notes import Setting, worded
 
-from eigenatlas import spectra as spectral_toolkit
-from eigenatlas.analysis import fitting, methods, reading, spectral
-from eigenatlas.analysis.counts import size_notes
-from eigenatlas.analysis.geography import find_geography
-from eigenatlas.analysis.model import Step
-from eigenatlas.analysis.neighbours import build_weights
-from eigenatlas.analysis.plan import Plan, make_plan
-from eigenatlas.analysis.result import Analysis
-from eigenatlas.analysis.rows import choose_rows, require_enough_rows, supplementary_notes, supplementary_rows
-from eigenatlas.analysis.settings import Settings
-from eigenatlas.arrays import Mask
-from eigenatlas.data.frames import as_frame
-from eigenatlas.pca import PCA
+if TYPE_CHECKING:
+    from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.analysis.map_result import EigenmapAnalysis
 
 
-def analyze(table: Any, variables: Sequence[str] | str | None = None, **options: Any) -> Analysis:
+def analyze(
+    table: Any, variables: Sequence[str] | str | None = None, **options: Unpack[AnalyzeOptions]
+) -> "Analysis":
     """Run what the command line runs: choose the columns, fit a PCA, and find where its components cluster.
+
+    >>> from sklearn.datasets import load_iris
+    >>> analysis = analyze(load_iris(as_frame=True).frame, group="target")
+    >>> analysis.rows, list(analysis.scores)
+    (150, ['PC1', 'PC2'])
 
     Args:
         table: A DataFrame, or a GeoDataFrame for maps. Polars and Arrow tables and 2-D arrays work too.
@@ -30,98 +36,68 @@ def analyze(table: Any, variables: Sequence[str] | str | None = None, **options:
             own area or length, or constant.
         **options: Any option of ``eigenatlas fit`` from "Columns" on, with underscores for hyphens.
 
-    >>> from sklearn.datasets import load_iris
-    >>> analysis = analyze(load_iris(as_frame=True).frame, group="target")
-    >>> analysis.rows, list(analysis.scores)
-    (150, ['PC1', 'PC2'])
+    Returns:
+        The fit, the scores and the findings, with a note on each choice that was made for you.
     """
-    return run_analysis(table, Settings.of({"variables": variables, **options}))
+    return _on_table(COMPONENTS, table, {"variables": variables, **options})
 
 
-def run_analysis(data: Any, asked: Settings) -> Analysis:
-    """`analyze`, for settings that are already checked."""
-    table = spectral.arranged(as_frame(data), asked)
-    notes = list(table.attrs.get("notes", ()))
-    require_enough_rows(len(table))
-    table, grouped = spectral.with_groups(table, asked, notes)
-    plan = make_plan(table, grouped, notes)
-    settings, roles = plan.settings, plan.roles
+def analyze_eigenmaps(table: Any, **options: Unpack[EigenmapOptions]) -> "EigenmapAnalysis":
+    """Run what ``eigenatlas eigenmaps`` runs: find maps, screen the columns, and compare models of a response.
 
-    offered = ~supplementary_rows(table, settings.supplementary_rows)
-    notes += supplementary_notes(int((~offered).sum()))
-    measured = plan.measured(table)
-    values = _fit_steps(plan.steps, measured, offered, notes)
-    rows = choose_rows(table, values, offered, roles, settings, notes)
+    >>> import pandas as pd
+    >>> from eigenatlas.weights import distance_band
+    >>> line = distance_band([[position, 0] for position in range(20)])
+    >>> table = pd.DataFrame({"rain": [position**0.5 for position in range(20)]})
+    >>> analyze_eigenmaps(table, weights=line, components=2).screening.r_squared.round(2)
+          MEM1  MEM2
+    rain  0.89  0.04
 
-    pca = fitting.unfitted_pca(settings, list(values.columns)).fit(
-        rows.of(values), sample_weight=rows.weights
-    )
-    notes += fit_notes(pca, plan, asked, table)
+    Args:
+        table: A GeoDataFrame; or any table, with ``weights=`` or ``kind="pcoa"``.
+        **options: Any option of ``eigenatlas eigenmaps`` from "Maps" on, with underscores for hyphens.
 
-    on_map = methods.without_method_kernel(settings)
-    weights = (
-        build_weights(table, on_map, notes) if settings.method == "multispati" or settings.compare else None
-    )
-    if settings.method == "pca":
-        spatial, fit, scores = None, pca, pca.project(values)
-    else:
-        spatial, scores = methods.fit_method(pca, table, values, weights, settings, notes)
-        fit = pca if settings.method in fitting.SHARING_LOADINGS else spatial.estimator
-    plane = fitting.plane_of(fit, settings.plane)
-    if settings.index is not None:
-        fitting.find_component(pca, settings.index)
-    # Spectra are wide by nature, and their report has no maps to spend its time on.
-    budget = 1.0 if plan.bands is None else 3.0
-    return Analysis(
-        table=table,
-        settings=asked,
-        roles=roles,
-        values=values,
-        fit_rows=rows,
-        model=plan.model(pca if spatial is None else spatial.estimator),
-        pca=pca,
-        scores=scores,
-        plane=plane,
-        diagnostics=reading.diagnose_rows(pca, values, rows.used, settings.odd_alpha),
-        supplementary=reading.relate_supplementary(
-            pca, table, values, rows, roles, with_group=spatial is None
-        ),
-        bootstrap=None
-        if spatial
-        else reading.resample(pca, table, values, rows, roles, settings, budget, notes),
-        geography=find_geography(table, values, scores, weights, on_map, notes),
-        spectra=spectra_of(plan, measured, fit, plane),
-        spatial=spatial,
-        comparison=methods.compare(pca, table, values, weights, spatial, settings.style, notes)
-        if settings.compare
-        else None,
-        notes=notes,
-    )
+    Returns:
+        The maps, the columns that resemble them, and the models of the response.
+    """
+    return _on_table(EIGENMAPS, table, options)
 
 
-def fit_notes(pca: PCA, plan: Plan, asked: Settings, table: pd.DataFrame) -> list[str]:
-    """What the fit decided and what it shows about the variables. The table's first rows are enough."""
-    notes = [*pca.notes_, *fitting.choice_notes(pca, asked)]
-    if plan.bands is not None:
-        return [*notes, *spectral.noise_notes(pca, asked)]
-    return [*notes, *size_notes(pca, table)] if plan.roles.per is None else notes
+def _on_table(workflow: Workflow, table: Any, options: Mapping[str, Any]) -> Any:
+    with errors_worded(Setting.as_keyword):
+        return run(workflow, TableSource(as_dataset(table)), workflow.settings.of(options))
 
 
-def spectra_of(
-    plan: Plan, measured: pd.DataFrame, fit: Any, plane: tuple[int, ...]
-) -> spectral.Spectra | None:
-    """The spectral side of the result, if the plan found bands."""
-    if plan.bands is None:
-        return None
-    axis = plan.bands.axis_
-    importance = spectral_toolkit.band_importance(fit, axis, plane if len(plane) == 2 else (0, 1))
-    return spectral.Spectra(axis, measured, importance)
+def run(
+    workflow: Workflow,
+    source: Source,
+    settings: SharedSettings,
+    sink: Sink | None = None,
+    one_pass: bool = False,
+) -> Any:
+    """Analyse a source.
 
-
-def _fit_steps(steps: list[Step], values: pd.DataFrame, offered: Mask, notes: list[str]) -> pd.DataFrame:
-    """Each step learns from the offered rows alone, so that supplementary rows cannot change the fit."""
-    for step in steps:
-        step.fit(values if offered.all() else values[offered])
-        notes += getattr(step, "notes_", ())
-        values = step.transform(values)
-    return values
+    Args:
+        workflow: The methods and findings to choose from.
+        source: The rows.
+        settings: The options, as an instance of the workflow's class for them.
+        sink: Where every row goes with its results.
+        one_pass: Whether to read a streamed table again only if the sink or a finding insists.
+    """
+    method = workflow.method_for(settings)
+    inputs = prepare(source, settings, method)
+    findings = [
+        each for each in workflow.findings if (source.is_whole or each.streams) and each.applies(inputs)
+    ]
+    if method.needs_weights or any(each.needs_weights for each in findings):
+        _ = inputs.weights
+    result = workflow.result_type(workflow, inputs, method.fit(inputs), findings)
+    if not source.is_whole:
+        result = second_pass(result, source, sink, one_pass)
+    for finding in findings:
+        if not finding.on_demand:
+            result.found(finding.name)
+    if source.is_whole and sink is not None:
+        sink.collect(sink.saver(result.dataset.table, result.columns(), (0, 0)))
+    result.notes[:] = [worded(note, Setting.as_keyword) for note in result.notes]
+    return result

@@ -1,63 +1,75 @@
-"""Everything that is decided before any number is fitted: the roles, the steps and the defaults."""
+"""How a table's rows become the values that a method is given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from eigenatlas import spectra as toolkit
-from eigenatlas.analysis import spectral
-from eigenatlas.analysis.counts import Logarithms, Rates
-from eigenatlas.analysis.measurements import Extent
-from eigenatlas.analysis.methods import check_method_options
-from eigenatlas.analysis.model import Model, Step, numbers_of
-from eigenatlas.analysis.roles import Roles, assign_roles
-from eigenatlas.analysis.settings import Settings
-from eigenatlas.spectra import Bands
-
-# Parallel analysis misses weak components behind a dominant one, as spectra nearly always have.
-SHARE_FOR_SPECTRA = 0.99
+from eigenatlas import spectra
+from eigenatlas.analysis.row_filter import RowFilter
+from eigenatlas.analysis.rows import FitRows, RowCounts, select_rows
+from eigenatlas.analysis.steps import Step
+from eigenatlas.arrays import Mask
+from eigenatlas.data.codebook import Codebook
+from eigenatlas.data.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """``settings`` has its scaling and rule decided. ``bands`` is fitted, and ``steps``, which follow it, are not."""
+    """It holds no rows, and so can travel to a cluster's workers.
 
-    settings: Settings
-    roles: Roles
-    bands: Bands | None
+    Attributes:
+        codebook: The role of each column.
+        bands: The fitted choice of bands, if the table holds spectra.
+        steps: The steps that follow it.
+        row_filter: Which rows are supplementary.
+        missing: What happens to rows with gaps.
+    """
+
+    codebook: Codebook
+    bands: "spectra.Bands | None"
     steps: list[Step]
+    row_filter: RowFilter | None
+    missing: str
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
-        """The columns that the preparation reads."""
-        return self.roles.variables if self.roles.per is None else [*self.roles.variables, self.roles.per]
+        """The columns that the steps read."""
+        return [*self.codebook.variables, *filter(None, [self.codebook.per])]
 
-    def measured(self, table: pd.DataFrame) -> pd.DataFrame:
+    @cached_property
+    def fit_columns(self) -> list[str]:
+        """The columns that the fit reads."""
+        extra = [self.codebook.row_weights, self.row_filter.column if self.row_filter else None]
+        return list(dict.fromkeys([*self.columns, *filter(None, extra)]))
+
+    @cached_property
+    def _band_names(self) -> pd.Index | None:
+        return None if self.bands is None else self.bands.axis_.columns
+
+    def measured(self, dataset: Dataset) -> pd.DataFrame:
         """The numbers that the steps start from."""
-        return numbers_of(table, self.columns) if self.bands is None else self.bands.transform(table)
+        numbers = dataset.numbers(self.columns)
+        return numbers if self._band_names is None else numbers.set_axis(self._band_names, axis="columns")
 
-    def model(self, estimator: object) -> Model:
-        """The model that ends in this estimator, once the steps are fitted."""
-        steps = self.steps if self.bands is None else [self.bands, *self.steps]
-        return Model(self.columns, steps, estimator, self.settings.odd_alpha)
+    def offered(self, table: pd.DataFrame) -> Mask:
+        """The rows that are not supplementary."""
+        if self.row_filter is None:
+            return np.ones(len(table), dtype=bool)
+        return ~self.row_filter.holds(table[self.row_filter.column])
 
+    def shaping(self, table: pd.DataFrame) -> Mask:
+        """The rows that the steps may learn from: neither supplementary nor without weight."""
+        if self.codebook.row_weights is None:
+            return self.offered(table)
+        return self.offered(table) & (
+            table[self.codebook.row_weights].to_numpy(dtype=float, na_value=np.nan) > 0
+        )
 
-def make_plan(table: pd.DataFrame, asked: Settings, notes: list[str], extent: Extent | None = None) -> Plan:
-    """Decide how to analyse a table. The first rows of a long one are enough, with its ``extent``."""
-    check_method_options(asked)
-    bands = spectral.find_bands(table, asked)
-    roles = assign_roles(table, asked, notes, None if bands is None else list(bands.columns_), extent)
-    steps: list[Step] = [] if roles.per is None else [Rates(roles.per)]
-    if asked.log:
-        steps.append(Logarithms())
-    if bands is not None:
-        notes += spectral.band_notes(table, bands, roles.named, asked)
-        if asked.preprocess:
-            steps += toolkit.parse_chain(",".join(asked.preprocess), bands.axis_)
-    rule = "parallel" if bands is None else SHARE_FOR_SPECTRA
-    settings = replace(
-        asked,
-        scale=bands is None if asked.scale is None else asked.scale,
-        components=rule if asked.components is None else asked.components,
-    )
-    return Plan(settings, roles, bands, steps)
+    def select_rows(
+        self, table: pd.DataFrame, values: pd.DataFrame | None, offered: Mask
+    ) -> tuple[FitRows, RowCounts]:
+        """The rows of the fit. None for ``values`` says that they have no gaps."""
+        weights = None if self.codebook.row_weights is None else table[self.codebook.row_weights]
+        return select_rows(values, offered, weights, self.missing)

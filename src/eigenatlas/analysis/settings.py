@@ -1,49 +1,108 @@
-"""Every choice in an analysis. Each is a keyword of `analyze` and a command-line option of the same name."""
+"""The settings that methods and findings share. Each is a keyword in Python and an option of the same name.
+
+A method or a finding declares the options that are its own in its own file.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from eigenatlas.options import Options, flag, number_or_text, option
-from eigenatlas.validation import fraction, whole_number
+from eigenatlas.data.codebook import ColumnChoices, Role
+from eigenatlas.geometry.kernel_names import KERNEL_NAMES
+from eigenatlas.notes import Setting
+from eigenatlas.options import Options, Topic, at_least, number_or_text, option, whole_table_option
+from eigenatlas.validation import fraction, seed_of
 
-COLUMNS = "Columns"
-PREPARING = "Preparing the values"
-SPECTRA = "Spectra"
-COMPONENTS = "Components"
-METHODS = "Spatial methods"
-CERTAINTY = "Intervals and odd rows"
-NEIGHBOURS = "Neighbours"
-CLUSTERS = "Clusters"
+if TYPE_CHECKING:
+    from eigenatlas.validation import Seed
 
-KERNELS = ("gaussian", "exponential", "bisquare", "tricube", "triangular", "epanechnikov", "uniform")
-# The settings that say how spectra lie in a file, which reading has to know too.
-LAYOUT_OPTIONS = ("spectra", "axis_row", "transpose")
-MULTIVARIATE_ROW_LIMIT = 5_000
+COLUMNS = Topic(10, "Columns")
+PREPARING = Topic(11, "Preparing the values")
+SPECTRA = Topic(12, "Spectra")
+COMPONENTS = Topic(13, "Components")
+CERTAINTY = Topic(14, "Intervals and odd rows")
+NEIGHBOURS = Topic(20, "Neighbours")
+CLUSTERS = Topic(21, "Clusters")
+METHODS = Topic(22, "Spatial methods")
 
 
 @dataclass(frozen=True, kw_only=True)
-class NeighbourSettings(Options):
-    """Which rows are neighbours, and how much each link counts."""
+class Preparation(Options):
+    """How the variables become the values that a method is given."""
 
-    weights: Any = option(
+    supplementary_rows: str | None = option(
+        None,
+        COLUMNS,
+        "Score the rows where this holds, but keep them out of the fit.",
+        "COLUMN=VALUE[,VALUE]",
+    )
+    per: str | None = option(None, PREPARING, "Turn counts into rates: divide by this column.", "COLUMN")
+    log: bool = option(False, PREPARING, "Take logarithms, after any division.")
+    missing: str = option(
+        "drop",
+        PREPARING,
+        "Rows with gaps: leave them out of the fit, fill the gaps from the components, or stop.",
+        choices=("drop", "impute", "raise"),
+    )
+
+    spectra: bool | None = option(
+        None, SPECTRA, "Whether the table holds spectra. By default its header decides."
+    )
+    axis: Any = option(None, SPECTRA, "The bands' positions, if the header only counts them.", "FIRST:LAST")
+    unit: str | None = option(None, SPECTRA, "The unit of the axis, such as nm or cm-1.", "UNIT")
+    axis_row: int | None = option(None, SPECTRA, "Which of several header rows is the axis.", "N", parse=int)
+    transpose: bool | None = whole_table_option(
+        None, SPECTRA, "Whether each column is a spectrum. By default a column of wavelengths says so."
+    )
+    range: Sequence[str] | None = option(
+        None, SPECTRA, "Bands to keep, as 1100:1800, or to cut, as '!1400:1500'.", "FROM:TO", many=True
+    )
+    preprocess: Sequence[str] = option(
+        (),
+        SPECTRA,
+        "In order, any of snv, msc, detrend[:DEGREE] and savgol:WINDOW:DEGREE[:DERIVATIVE].",
+        "STEPS",
+        many=True,
+    )
+    group_from: str | None = whole_table_option(
+        None, SPECTRA, "Colour rows by the part of their name that matches this.", "REGEX"
+    )
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """How spectra lie in the table."""
+        return {name: getattr(self, name) for name in ("spectra", "axis_row", "transpose")}
+
+    def needing_all_rows(self) -> list[Setting]:
+        return super().needing_all_rows() + [Setting("missing", "impute")] * (self.missing == "impute")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedSettings(Options):
+    """What every analysis has: neighbours, a seed, and answers to what the pipeline asks."""
+
+    weights: Any = whole_table_option(
         None,
         NEIGHBOURS,
         "queen (the default), rook, knn:8, distance:5000 (map units, or metres for degrees), or a GAL or "
         "GWT file. In Python, also any weights object.",
         "KIND|FILE",
     )
-    tolerance: float | None = option(
+    tolerance: float | None = whole_table_option(
         None, NEIGHBOURS, "Bridge gaps up to this wide between polygons.", "DISTANCE", parse=float
     )
-    attach_islands: bool = option(False, NEIGHBOURS, "Link each row without neighbours to its nearest row.")
-    kernel: str | None = option(
+    attach_islands: bool = whole_table_option(
+        False, NEIGHBOURS, "Link each row without neighbours to its nearest row."
+    )
+    kernel: str | None = whole_table_option(
         None,
         NEIGHBOURS,
         "Weigh each link, or each row around a site in GWPCA, by distance.",
-        choices=(None, *KERNELS, "inverse-distance"),
+        choices=(None, *KERNEL_NAMES, "inverse-distance"),
     )
-    bandwidth: float | None = option(
+    bandwidth: float | None = whole_table_option(
         None,
         NEIGHBOURS,
         "The kernel's width: a distance, or if adaptive a number of rows. GWPCA and SpatialPCA find theirs by "
@@ -51,13 +110,53 @@ class NeighbourSettings(Options):
         "WIDTH",
         parse=number_or_text,
     )
-    adaptive: bool | None = option(
+    adaptive: bool | None = whole_table_option(
         None, NEIGHBOURS, "Let the kernel's width follow the density of rows. On for GWPCA."
     )
+    seed: int = option(0, CERTAINTY, "The seed of everything random.", "N", parse=int)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # One number serves every part of the analysis, and lets its report say how to repeat it.
+        seed: Seed = self.seed
+        object.__setattr__(self, "seed", seed_of(seed))
+
+    @property
+    def method_name(self) -> str:
+        """The method that is to run."""
+        raise NotImplementedError
+
+    @property
+    def preparation(self) -> Preparation:
+        """How the values are prepared. By default they are used as they are."""
+        return Preparation(spectra=False)
+
+    @property
+    def reading_layout(self) -> dict[str, Any]:
+        """What reading has to know about how spectra lie in a file."""
+        return {}
+
+    @property
+    def draws_maps(self) -> bool:
+        """Whether shapes, if the table has any, are to be mapped."""
+        return True
+
+    @property
+    def column_choices(self) -> ColumnChoices:
+        """What these settings say about the columns."""
+        raise NotImplementedError
+
+    def _named(self, settings: Mapping[Role, str]) -> dict[Role, Sequence[str]]:
+        """The names that these settings hold, by role."""
+        values = {role: getattr(self, name) for role, name in settings.items()}
+        return {
+            role: value if isinstance(value, tuple) else () if value is None else (str(value),)
+            for role, value in values.items()
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(NeighbourSettings):
+class Settings(Preparation, SharedSettings):
     """The choices of `analyze`. ``None`` leaves a choice to eigenatlas, which reports it in the notes."""
 
     variables: Sequence[str] | None = option(
@@ -80,50 +179,18 @@ class Settings(NeighbourSettings):
         "NAMES",
         many=True,
     )
-    supplementary_rows: str | None = option(
-        None,
-        COLUMNS,
-        "Score the rows where this holds, but keep them out of the fit.",
-        "COLUMN=VALUE[,VALUE]",
-    )
     row_weights: str | None = option(None, COLUMNS, "A column of survey or population weights.", "COLUMN")
 
-    per: str | None = option(None, PREPARING, "Turn counts into rates: divide by this column.", "COLUMN")
-    log: bool = option(False, PREPARING, "Take logarithms, after any division.")
-    missing: str = option(
-        "drop",
-        PREPARING,
-        "Rows with gaps: leave them out of the fit, fill the gaps from the components, or stop.",
-        choices=("drop", "impute", "raise"),
-    )
     scale: bool | None = option(
         None, PREPARING, "Give every variable unit variance. On by default, except for spectra."
     )
     ddof: int = option(
-        1, PREPARING, "Variances divide by n minus this: 1 as in R, 0 as in FactoMineR.", "N", parse=int
-    )
-
-    spectra: bool | None = option(
-        None, SPECTRA, "Whether the table holds spectra. By default its header decides."
-    )
-    axis: Any = option(None, SPECTRA, "The bands' positions, if the header only counts them.", "FIRST:LAST")
-    unit: str | None = option(None, SPECTRA, "The unit of the axis, such as nm or cm-1.", "UNIT")
-    axis_row: int | None = option(None, SPECTRA, "Which of several header rows is the axis.", "N", parse=int)
-    transpose: bool | None = option(
-        None, SPECTRA, "Whether each column is a spectrum. By default a column of wavelengths says so."
-    )
-    range: Sequence[str] | None = option(
-        None, SPECTRA, "Bands to keep, as 1100:1800, or to cut, as '!1400:1500'.", "FROM:TO", many=True
-    )
-    preprocess: Sequence[str] = option(
-        (),
-        SPECTRA,
-        "In order, any of snv, msc, detrend[:DEGREE] and savgol:WINDOW:DEGREE[:DERIVATIVE].",
-        "STEPS",
-        many=True,
-    )
-    group_from: str | None = option(
-        None, SPECTRA, "Colour rows by the part of their name that matches this.", "REGEX"
+        1,
+        PREPARING,
+        "Variances divide by n minus this: 1 as in R, 0 as in FactoMineR.",
+        "N",
+        parse=int,
+        check=at_least(0),
     )
 
     components: int | float | str | None = option(
@@ -151,7 +218,7 @@ class Settings(NeighbourSettings):
         "[COMPONENT=]VARIABLE",
         many=True,
     )
-    index: str | None = option(
+    index: str | None = whole_table_option(
         None, COMPONENTS, "Rank the rows on this component, with intervals for the ranks.", "COMPONENT"
     )
     plane: Sequence[str] = option(
@@ -161,54 +228,26 @@ class Settings(NeighbourSettings):
         "A,B",
         many=True,
     )
+    method: str = option("pca", METHODS, "Which PCA.", "NAME", parse=str.lower)
 
-    method: str = option(
-        "pca",
-        METHODS,
-        "multispati finds components with spatial pattern, gwpca a PCA around every site, and spatialpca smooth "
-        "factors beneath noise.",
-        choices=("pca", "multispati", "gwpca", "spatialpca"),
-    )
-    compare: bool = option(False, METHODS, "Add a table that sets the four methods side by side.")
-    n_negative: int = option(
-        0, METHODS, "MULTISPATI: how many local contrasts to keep as well.", "N", parse=int
-    )
-    shuffles: int | None = option(
-        None,
-        METHODS,
-        "MULTISPATI and GWPCA: rearrangements of the rows in their test, or 0 for none. By default 999 and 99, "
-        "and none for a large table.",
-        "N",
-        parse=int,
-    )
-    local_loadings: Sequence[str] = option(
-        (),
-        METHODS,
-        "GWPCA: variables whose loadings to map. By default the two that vary most.",
-        "NAMES",
-        many=True,
-    )
-    kernel_error: float | None = option(
-        None,
-        METHODS,
-        "SpatialPCA: the share of the kernel that its low-rank form may leave out.",
-        "SHARE",
-        parse=float,
-    )
-    max_rank: int = option(5000, METHODS, "SpatialPCA: the highest rank of that form.", "N", parse=int)
-
-    resamples: int | None = option(
+    resamples: int | None = whole_table_option(
         None,
         CERTAINTY,
         "Bootstrap resamples, or 0 for none. By default 1,000, and fewer or none for a large table.",
         "N",
         parse=int,
+        check=at_least(0),
     )
-    resample_by: str | None = option(
+    resample_by: str | None = whole_table_option(
         None, CERTAINTY, "Resample whole groups of rows, such as replicates or regions.", "COLUMN"
     )
     level: float = option(
-        0.95, CERTAINTY, "The coverage of intervals and ellipses.", "SHARE", parse=number_or_text
+        0.95,
+        CERTAINTY,
+        "The coverage of intervals and ellipses.",
+        "SHARE",
+        parse=number_or_text,
+        check=fraction,
     )
     ellipses: str | None = option(
         "data",
@@ -222,54 +261,55 @@ class Settings(NeighbourSettings):
         "The share of ordinary rows beyond each of the T² and Q limits.",
         "SHARE",
         parse=number_or_text,
+        check=fraction,
     )
-    seed: int = option(0, CERTAINTY, "The seed of all resampling and permutation.", "N", parse=int)
 
-    mapped: int = option(
-        3, CLUSTERS, "How many leading components to map, or 0 for no geography.", "N", parse=int
+    mapped: int = whole_table_option(
+        3,
+        CLUSTERS,
+        "How many leading components to map, or 0 for no geography.",
+        "N",
+        parse=int,
+        check=at_least(0),
     )
-    style: str = option(
+    style: str = whole_table_option(
         "row",
         CLUSTERS,
         "Scale each row's weights to sum to 1, or use them as they are.",
         choices=("row", "raw"),
     )
-    permutations: int | None = option(
-        None, CLUSTERS, "Draws for each local test. By default, enough for the correction.", "N", parse=int
-    )
-    alternative: str = option(
-        "two-sided",
-        CLUSTERS,
-        "directed gives the halved p-values of GeoDa and esda; greater looks only for likeness, less for contrast.",
-        choices=("two-sided", "directed", "greater", "less"),
-    )
-    alpha: float = option(0.05, CLUSTERS, "The significance level.", "LEVEL", parse=number_or_text)
-    correction: str | None = option(
-        "fdr", CLUSTERS, "The correction for testing every row.", choices=("fdr", "bonferroni", None)
-    )
-    multivariate: bool | None = option(
-        None,
-        CLUSTERS,
-        "Also map the multivariate local Geary and the neighbour match test. On by default up to "
-        f"{MULTIVARIATE_ROW_LIMIT:,} rows.",
-    )
-    match_neighbours: int = option(
-        6, CLUSTERS, "Nearest rows that the neighbour match test compares.", "K", parse=int
+    alpha: float = whole_table_option(
+        0.05, CLUSTERS, "The significance level.", "LEVEL", parse=number_or_text, check=fraction
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for name in ("level", "odd_alpha", "alpha"):
-            fraction(f"{name} ({flag(name)})", getattr(self, name))
-        counts = {
-            "ddof": 0,
-            "seed": 0,
-            "mapped": 0,
-            "resamples": 0,
-            "shuffles": 0,
-            "permutations": 1,
-            "match_neighbours": 1,
-        }
-        for name, minimum in counts.items():
-            if getattr(self, name) is not None:
-                whole_number(f"{name} ({flag(name)})", getattr(self, name), minimum)
+    @property
+    def method_name(self) -> str:
+        return self.method
+
+    @property
+    def preparation(self) -> Preparation:
+        return self
+
+    @property
+    def reading_layout(self) -> dict[str, Any]:
+        return self.layout
+
+    @property
+    def draws_maps(self) -> bool:
+        return self.mapped > 0
+
+    @property
+    def column_choices(self) -> ColumnChoices:
+        named = self._named(
+            {
+                Role.ID: "id",
+                Role.GROUP: "group",
+                Role.WEIGHT: "row_weights",
+                Role.DENOMINATOR: "per",
+                Role.CLUSTER: "resample_by",
+                Role.SUPPLEMENTARY: "supplementary",
+            }
+        )
+        if self.supplementary_rows is not None:
+            named[Role.ROW_FILTER] = [self.supplementary_rows.partition("=")[0]]
+        return ColumnChoices(self.variables, self.exclude, named)

@@ -1,149 +1,58 @@
-"""The commands. Each imports its work when it runs, so that ``--help`` loads no numerical library."""
+"""The program's start and end."""
 
 import gc
+import io
+import os
 import signal
 import sys
-from pathlib import Path
-from typing import Annotated, NoReturn
-
-import typer
+from typing import NoReturn
 
 from eigenatlas import progress
-from eigenatlas.analysis import settings as steps
-from eigenatlas.analysis.settings import Settings
-from eigenatlas.cli import file_options
-from eigenatlas.cli.binding import with_options
-from eigenatlas.cli.eigenmaps_command import eigenmaps
-from eigenatlas.cli.file_options import Outputs, Reading, Scaling, WeightsFile
-from eigenatlas.cli.parameters import DataFile, Page, Title
+from eigenatlas.cli.commands import build_app
 from eigenatlas.cli.startup import hasten_imports
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting
 
 BAD_INPUT = 2
 
-app = typer.Typer(
-    name="eigenatlas",
-    help="Principal components that people can read, for tables, spectra and maps.",
-    epilog="New here? Run `eigenatlas demo`, then `eigenatlas report YOUR_FILE`.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-grouped = with_options(
-    file_options.WRITING,
-    file_options.READING,
-    file_options.PLACING,
-    file_options.SCALING,
-    steps.COLUMNS,
-    steps.PREPARING,
-    steps.SPECTRA,
-    steps.COMPONENTS,
-    steps.CERTAINTY,
-    steps.NEIGHBOURS,
-    steps.CLUSTERS,
-    steps.METHODS,
-)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"eigenatlas {version('eigenatlas')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _before_any_command(
-    _version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit."),
-    ] = False,
-) -> None:
-    progress.log_lines.set(True)
-
-
-@app.command()
-def demo(
-    kind: Annotated[str, typer.Argument(metavar="[map|spectra]", help="Which example.")] = "map",
-    output: Page = None,
-) -> None:
-    """Write a report on Georgia's counties in the 1990 census, or on simulated spectra."""
-    from eigenatlas.cli.demo import run_demo
-
-    run_demo(kind, output)
-
-
-@app.command()
-@grouped
-def report(
-    file: DataFile,
-    reading: Reading,
-    scaling: Scaling,
-    weights_file: WeightsFile,
-    settings: Settings,
-    outputs: Outputs,
-    output: Page = None,
-    title: Title = None,
-) -> None:
-    """Write the analysis of a file as one HTML page that works offline."""
-    from eigenatlas.cli.fit import run_fit
-
-    page = output or file_options.default_page(file)
-    run_fit(file, reading, scaling, weights_file, settings, outputs, page, title)
-
-
-@app.command()
-@grouped
-def fit(
-    file: DataFile,
-    reading: Reading,
-    scaling: Scaling,
-    weights_file: WeightsFile,
-    settings: Settings,
-    outputs: Outputs,
-) -> None:
-    """Print the principal components of a file, and save the scores or the model."""
-    from eigenatlas.cli.fit import run_fit
-
-    run_fit(file, reading, scaling, weights_file, settings, outputs)
-
-
-@app.command()
-@grouped
-def apply(
-    model: Annotated[
-        Path, typer.Argument(metavar="MODEL", help="A file saved by --model.", show_default=False)
-    ],
-    file: DataFile,
-    reading: Reading,
-    scaling: Scaling,
-    layout: file_options.Layout,
-    outputs: file_options.AppliedOutputs,
-) -> None:
-    """Score the rows of a file with a saved model's means, scales and loadings."""
-    from eigenatlas.cli.apply import run_apply
-
-    run_apply(model, file, reading, scaling, layout, outputs)
-
-
-app.command()(eigenmaps)
-
 
 def main() -> None:
-    """Run the command line. Bad input ends in one message and status 2."""
+    """Run the command line. Bad input, or a write that fails, ends in one message and status 2."""
     hasten_imports()
+    progress.owns_process.set(True)
     # Exiting by an exception lets a run that is told to stop remove its unfinished files.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    for stream in (sys.stdout, sys.stderr):
+        # An old code page has no ² or χ, which should not end the run.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
-        app(prog_name="eigenatlas")
+        try:
+            # On Windows, Typer would turn a pattern for columns into the names of files.
+            build_app()(prog_name="eigenatlas", windows_expand_args=False)
+        finally:
+            _flush_output()
     except InputError as error:
         _fail(error.note)
     except MemoryError:
-        _fail("There is not enough memory for this. Choose fewer columns with --variables.")
+        _fail(
+            Note("There is not enough memory for this. Choose fewer columns with ", Setting("variables"), ".")
+        )
+    except OSError as error:
+        _fail(f"{error.filename or 'The output'} cannot be written: {error.strerror or error}.")
     finally:
         gc.freeze()
+
+
+def _flush_output() -> None:
+    """Notice a full disk now. Python would notice it only as it exits, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader such as ``head`` may stop listening whenever it likes.
+        if not isinstance(error, BrokenPipeError):
+            raise
 
 
 def _fail(message: str) -> NoReturn:

@@ -25,9 +25,6 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def _console(stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
-    # An old code page has no ² or χ, which should not end the run.
-    if hasattr(stream, "reconfigure"):
-        stream.reconfigure(errors="replace")
     return Console(file=stream, width=None if stream.isatty() else PIPE_WIDTH, highlight=False)
 
 

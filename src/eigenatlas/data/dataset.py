@@ -7,11 +7,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from eigenatlas.data.frames import is_numeric
+from eigenatlas.data.codebook import Codebook
+from eigenatlas.data.frames import as_frame, is_numeric
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
+from eigenatlas.spectra.arrangement import Arrangement
+from eigenatlas.spectra.layout import arranged
 
 # Text with this many rows is judged by them alone, before every cell is tried as a number.
 ROWS_TO_JUDGE_TEXT = 200
@@ -50,6 +53,8 @@ class Dataset:
             None if no reader has looked.
         coordinates: The columns that the shapes were made from.
         join_key: The column by which the rows got their shapes.
+        arrangement: How a table of spectra was put in order.
+        codebook: What each column is, once an analysis has decided that.
     """
 
     table: pd.DataFrame
@@ -58,6 +63,8 @@ class Dataset:
     stray_cells: Mapping[str, list[str]] | None = None
     coordinates: tuple[str, ...] = ()
     join_key: str | None = None
+    arrangement: Arrangement | None = None
+    codebook: Codebook | None = None
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
@@ -69,7 +76,8 @@ class Dataset:
         origin = Origin(attrs.pop("source", None), attrs.pop("options", {}), attrs.pop("boundaries", None))
         notes, coordinates = (tuple(attrs.pop(key, ())) for key in ("notes", "coordinates"))
         stray_cells, join_key = attrs.pop("stray_cells", None), attrs.pop("join_key", None)
-        return cls(_with_attrs(frame, attrs), origin, notes, stray_cells, coordinates, join_key)
+        table = _with_attrs(frame, attrs)
+        return cls(table, origin, notes, stray_cells, coordinates, join_key, Arrangement.of(frame))
 
     def to_frame(self) -> pd.DataFrame:
         """The table as `read` and `join` hand it to the user, with the rest in its ``attrs``."""
@@ -81,7 +89,8 @@ class Dataset:
             known["coordinates"] = list(self.coordinates)
         if self.stray_cells is not None:
             known["stray_cells"] = dict(self.stray_cells)
-        return _with_attrs(self.table, self.table.attrs | known)
+        frame = _with_attrs(self.table, self.table.attrs | known)
+        return frame if self.arrangement is None else self.arrangement.mark(frame)
 
     @property
     def shapes(self) -> Any:
@@ -96,6 +105,20 @@ class Dataset:
     def noted(self, *notes: str) -> Self:
         """The same with further notes."""
         return replace(self, notes=(*self.notes, *notes))
+
+    def arranged(self, **layout: Any) -> Self:
+        """With one spectrum per row under one header. What reading was told about the layout still holds."""
+        layout = {
+            name: self.origin.options.get(name) if value is None else value for name, value in layout.items()
+        }
+        table, arrangement, notes = arranged(self.table, self.arrangement, **layout)
+        # A column whose only text stood in the header rows is now numeric.
+        stray_cells = self.stray_cells and {
+            name: cells
+            for name, cells in self.stray_cells.items()
+            if name in table and not is_numeric(table[name].dtype)
+        }
+        return replace(self, table=table, arrangement=arrangement, stray_cells=stray_cells).noted(*notes)
 
     def numbers(self, columns: list[str]) -> pd.DataFrame:
         """Those columns as a plain DataFrame of NumPy numbers, copied only where they are stored otherwise."""
@@ -135,6 +158,11 @@ class Dataset:
         if column.dtype.kind != "O" or not _are_numbers(column.head(ROWS_TO_JUDGE_TEXT)).mean() > 0.5:
             return ""
         return listed(f"{cell!r} in row {row + 1}" for row, cell in column[~_are_numbers(column)].items())
+
+
+def as_dataset(data: Any) -> Dataset:
+    """Any table that a user passes, or a dataset as it is."""
+    return data if isinstance(data, Dataset) else Dataset.of(as_frame(data))
 
 
 def _with_attrs(frame: pd.DataFrame, attrs: dict[Any, Any]) -> pd.DataFrame:

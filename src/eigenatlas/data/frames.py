@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenatlas.arrays import is_lazy
 from eigenatlas.errors import InputError
-from eigenatlas.pca.tables import is_lazy
 from eigenatlas.phrases import listed
 
 BOXED_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")

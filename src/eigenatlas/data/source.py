@@ -106,7 +106,7 @@ class Sink(Protocol):
 def score_batches(
     source: Source,
     score: Callable[[pd.DataFrame, BatchKey], tuple[Summary, pd.DataFrame]],
-    columns: Sequence[str],
+    columns: Sequence[str] | None,
     sink: Sink | None,
 ) -> Summary:
     """The merged summaries that ``score`` gives. The results that it gives beside them go to the sink."""

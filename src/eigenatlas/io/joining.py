@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io.geography import with_shapes
@@ -107,3 +108,8 @@ def _refuse_repeats(codes: pd.Series, keys: pd.Series, where: str, remedy: str) 
 
 def _shown(codes: pd.Series) -> str:
     return listed("an empty code" if code is None else repr(code) for code in codes)
+
+
+def join_datasets(dataset: Dataset, boundaries: Dataset, on: str) -> Dataset:
+    """`join`, for tables that were read by a job."""
+    return Dataset.of(join(dataset.to_frame(), boundaries.to_frame(), on))

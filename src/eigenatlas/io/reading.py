@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from eigenatlas.analysis.settings import LAYOUT_OPTIONS
+from eigenatlas.data.dataset import Dataset
 from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike
 from eigenatlas.io.delimited import DelimitedText
@@ -21,6 +22,9 @@ from eigenatlas.io.typed import read_parquet, tidied
 from eigenatlas.io.workbooks import read_workbook
 from eigenatlas.phrases import suggestion
 from eigenatlas.spectra.layout import arrange
+
+if TYPE_CHECKING:
+    from eigenatlas.io.streaming.base import FileStream
 
 _APPLIES_TO = {
     "sheet": ("workbook",),
@@ -83,15 +87,15 @@ def read(
     text = {"separator": separator, "decimal": decimal, "encoding": encoding, "gaps": gaps}
     place = {"sheet": sheet, "layer": layer, "header_row": header_row, "last_row": last_row}
     layout = {"spectra": spectra, "axis_row": axis_row, "transpose": transpose}
-    with requested(source, **text, **place, **layout, xy=xy, crs=crs) as request, WARNINGS_LOCK:
-        return request.table()
+    with open_file(source, **text, **place, **layout, xy=xy, crs=crs) as request, WARNINGS_LOCK:
+        return request.read().to_frame()
 
 
 READ_OPTIONS = tuple(read.__kwdefaults__ or ())
 
 
 @dataclass(frozen=True)
-class Request:
+class DataFile:
     """An opened file with what the user said about it. ``given`` has the arguments of `read` that were."""
 
     file: Source
@@ -103,13 +107,39 @@ class Request:
     @property
     def layout(self) -> dict[str, Any]:
         """The arguments that say how spectra lie in the file."""
-        return {name: self.given.get(name) for name in LAYOUT_OPTIONS}
+        return {name: self.given.get(name) for name in ("spectra", "axis_row", "transpose")}
 
-    def table(self, notes: Sequence[str] = ()) -> pd.DataFrame:
-        """The whole table, with these notes before its own."""
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the format cannot be streamed, as a clause, or None if it can."""
+        if self.file.format in ("text", "parquet"):
+            return None
+        return f"it is a {self.file.format} file, and only delimited text and Parquet come in batches"
+
+    @cached_property
+    def table_bytes(self) -> int:
+        """The size of text, or of a Parquet table at 8 bytes a cell. Other formats are never streamed."""
+        if self.file.format == "parquet":
+            from eigenatlas.io.parquet.table import count_cells
+
+            return 8 * count_cells(self.file)
+        return self.file.path.stat().st_size if self.file.format == "text" else 0
+
+    def read(self) -> Dataset:
+        """The whole table."""
         frame = self.described(_table(self.file, self.options))
-        frame.attrs["notes"][:0] = notes
-        return locate(arrange(frame, **self.layout), self.xy, self.crs)
+        return Dataset.of(locate(arrange(frame, **self.layout), self.xy, self.crs))
+
+    def stream(self) -> "FileStream":
+        """The table in batches."""
+        from eigenatlas.io.streaming.columnar import ParquetStream
+        from eigenatlas.io.streaming.text import TextStream
+
+        return TextStream(self) if self.file.format == "text" else ParquetStream(self)
 
     def described(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Add to the ``attrs`` of the file's rows where they came from."""
@@ -119,7 +149,7 @@ class Request:
 
 
 @contextmanager
-def requested(source: PathLike, **arguments: Any) -> Iterator[Request]:
+def open_file(source: PathLike, **arguments: Any) -> Iterator[DataFile]:
     """Check the arguments of `read`, and open the file."""
     for name in arguments.keys() - set(READ_OPTIONS):
         raise InputError(f"There is no option {name!r}. {suggestion(name, READ_OPTIONS)}")
@@ -134,7 +164,7 @@ def requested(source: PathLike, **arguments: Any) -> Iterator[Request]:
     given["crs"] = None if crs is None else str(crs)
     with opened(source, given["layer"]) as file:
         _check_options(file, {**given, "layer": file.layer})
-        yield Request(
+        yield DataFile(
             file, options, {name: value for name, value in given.items() if value is not None}, xy, crs
         )
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from eigenatlas.data.names import distinct, renamings
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.names import distinct
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io import layers_out, spreadsheets_out
 from eigenatlas.io.atomic import PathLike, check_outputs, replacing
 from eigenatlas.io.library_warnings import WARNINGS_LOCK
 from eigenatlas.io.typed import labels_as_columns, text_names
-from eigenatlas.labels import align
 from eigenatlas.phrases import listed
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".gpkg", ".geojson")
@@ -81,31 +81,11 @@ def check_writable(frame: pd.DataFrame | None, path: PathLike) -> None:
         )
 
 
-def beside(original: pd.DataFrame, new_columns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """``original`` with ``new_columns`` added, matched by row label, and notes on those that were renamed.
-
-    A new column never replaces one of the original's, even one that differs only in letter case.
-    """
-    added = align(new_columns, original.index, len(original), ("the new columns", "the table"))
-    wanted = [str(name) for name in added.columns]
-    names = distinct(wanted, taken=map(str, original.columns))
-    frame = pd.concat([original, added.set_axis(names, axis=1)], axis=1)
-    frame.attrs = dict(original.attrs)
-    changes = renamings(wanted, names)
-    return frame, [f"The table keeps its own columns, so among the new ones {changes}."] if changes else []
-
-
-def write_beside(
-    original: pd.DataFrame,
-    new_columns: pd.DataFrame,
-    path: PathLike,
-    sheets: Mapping[str, pd.DataFrame] | None = None,
-) -> list[str]:
-    """`write` the user's rows with their results `beside` them, and return the notes of both."""
-    rows, notes = beside(original, new_columns)
-    return notes + write(rows, path, sheets=sheets)
-
-
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     """The table with unique text names, and its labels as columns."""
     return labels_as_columns(frame.set_axis(distinct(text_names(frame), key=str), axis=1))
+
+
+def write_dataset(dataset: Dataset, path: PathLike, sheets: Mapping[str, pd.DataFrame]) -> list[str]:
+    """`write`, for the rows of a job."""
+    return write(dataset.to_frame(), path, sheets=sheets)

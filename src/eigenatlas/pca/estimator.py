@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, is_lazy
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.moments import Moments
@@ -21,7 +21,7 @@ from eigenatlas.pca.fitted import AccumulatedMoments, Fitted
 from eigenatlas.pca.fitting import fit_moments, fit_table
 from eigenatlas.pca.options import check_options
 from eigenatlas.pca.sums import BlockSums
-from eigenatlas.pca.tables import Table, as_table, is_lazy
+from eigenatlas.pca.tables import Table, as_table
 from eigenatlas.phrases import counted
 from eigenatlas.validation import Seed, seed_of
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, is_lazy
 from eigenatlas.errors import InputError
 from eigenatlas.parallel import single_threaded_blas
 from eigenatlas.pca.sums import BlockSums
-from eigenatlas.pca.tables import as_table, checked_weights, is_lazy
+from eigenatlas.pca.tables import as_table, checked_weights
 
 if TYPE_CHECKING:
     from eigenatlas.pca.estimator import PCA

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from eigenatlas.arrays import Floats, Integers, Mask
+from eigenatlas.arrays import Floats, Integers, Mask, is_lazy
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align, require_columns
 from eigenatlas.linalg.rows import Columns, Matrix, count_cells
@@ -153,11 +153,6 @@ def as_table(X: Any, variables: pd.Index | None = None) -> Table:
             "as input. Columns without names are matched by position."
         )
     return table
-
-
-def is_lazy(X: Any) -> bool:
-    """Whether X is a Dask collection. Dask is not imported to find out."""
-    return "dask" in sys.modules and hasattr(type(X), "__dask_graph__")
 
 
 def _is_from(X: Any, module: str, *kinds: str) -> bool:

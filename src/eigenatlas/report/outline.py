@@ -1,73 +1,98 @@
-"""The sections of a report, in order: answers first, then the evidence, then how it was done."""
+"""The sections of each report, in order: answers first, then the evidence, then how it was done.
 
-from eigenatlas.analysis.methods import METHOD_NAMES
-from eigenatlas.analysis.notes import Caution
-from eigenatlas.phrases import counted
-from eigenatlas.report import sentences
-from eigenatlas.report.blocks import Bullets, Document, Section
+A method or a finding that has a section gets a line here.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
+from eigenatlas.analysis.result import Result
+from eigenatlas.report import reproduce
+from eigenatlas.report.blocks import Document, Section, Table
 from eigenatlas.report.sections import (
     clusters,
+    comparison,
+    conventions,
     count,
+    eigenmaps,
     explore,
+    gwpca,
     meaning,
-    method,
+    multispati,
     odd,
     ranking,
-    spatial_method,
+    spatialpca,
     spectra,
+    summary,
     variables,
 )
-from eigenatlas.report.subject import Subject
+from eigenatlas.report.subject import MapSubject, Subject
 
 
-def document_of(subject: Subject) -> Document:
-    """The report of an analysis, before it is laid out or any figure is drawn."""
-    source = subject.analysis.table.attrs.get("source", "-")
-    title = "Principal components" + ("" if source == "-" else f" of {source}")
-    sections = [
-        Section("in-short", "In short", [Bullets(findings(subject))]),
-        explore.section(subject),
-        spectra.curves_section(subject),
-        count.section(subject),
-        spatial_method.section(subject),
-        meaning.section(subject),
-        spectra.bands_section(subject),
-        ranking.section(subject),
-        clusters.section(subject),
-        spatial_method.comparison_section(subject),
-        odd.section(subject),
-        variables.section(subject),
-        method.notes_section(subject.analysis.notes),
-        method.conventions_section(subject),
-        method.reproduce_section(subject),
-    ]
-    return Document(title, facts_of(subject), [section for section in sections if section is not None])
+@dataclass(frozen=True)
+class Part:
+    """One section of a report.
+
+    Attributes:
+        about: The name of the method or the finding without which it is left out. None if it is always there.
+        section: Builds it from the report's subject, or gives None if there is nothing to show.
+        terminal: Gives those of its tables that the terminal prints, from the result.
+    """
+
+    about: str | None
+    section: Callable[[Any], Section | None]
+    terminal: Callable[[Any], Iterable[Table]] = lambda _result: ()
 
 
-def facts_of(subject: Subject) -> list[str]:
-    """The size of the analysis in a few words."""
-    analysis = subject.analysis
-    rows = counted(analysis.total_rows, *(["row"] if analysis.spectra is None else ["spectrum", "spectra"]))
-    kind = "" if analysis.spatial is None else f"{METHOD_NAMES[analysis.settings.method]} "
-    return [
-        rows if analysis.rows == analysis.total_rows else f"{analysis.rows:,} of {rows}",
-        counted(len(analysis.variables), subject.variable_noun),
-        counted(analysis.scores.shape[1], f"{kind}component"),
-    ]
+PARTS = {
+    COMPONENTS: [
+        Part(None, summary.in_short),
+        Part(None, explore.section),
+        Part("bands", spectra.curves_section),
+        Part("count", count.section, count.terminal),
+        Part("multispati", multispati.section, multispati.tables),
+        Part("gwpca", gwpca.section, gwpca.tables),
+        Part("spatialpca", spatialpca.section, spatialpca.tables),
+        Part("meaning", meaning.section, meaning.terminal),
+        Part("bands", spectra.bands_section, spectra.stretch_tables),
+        Part("ranking", ranking.section, ranking.terminal),
+        Part("geography", clusters.section, clusters.terminal),
+        Part("comparison", comparison.section, comparison.tables),
+        Part("odd_rows", odd.section),
+        Part("variables", variables.section),
+        Part(None, summary.notes),
+        Part(None, conventions.section),
+        Part(None, reproduce.section),
+    ],
+    EIGENMAPS: [
+        Part(None, summary.in_short),
+        Part("maps", eigenmaps.maps_section, eigenmaps.maps_terminal),
+        Part("screening", eigenmaps.screening_section, eigenmaps.screening_terminal),
+        Part("regression", eigenmaps.regression_section, eigenmaps.regression_terminal),
+        Part(None, summary.notes),
+        Part(None, eigenmaps.conventions_section),
+        Part(None, reproduce.section),
+    ],
+}
+SUBJECTS: dict[Any, Callable[[Any], Any]] = {COMPONENTS: Subject, EIGENMAPS: MapSubject}
 
 
-def findings(subject: Subject) -> list[str]:
-    """The whole analysis in a few sentences: how many, what each means, where, and which rows are odd."""
-    analysis = subject.analysis
-    return [
-        sentences.how_many(subject),
-        *spatial_method.findings(analysis),
-        *sentences.meanings(subject),
-        *(note for note in analysis.notes if isinstance(note, Caution)),
-        *sentences.closeness(analysis),
-        *([] if analysis.spectra is None else [sentences.bands(analysis.spectra.importance)]),
-        *ranking.findings(analysis),
-        *sentences.clustering(subject),
-        *([] if analysis.comparison is None else [spatial_method.verdict(analysis.comparison)]),
-        sentences.oddness(analysis),
-    ]
+def document_of(result: Result[Any]) -> Document:
+    """The report of a result, before it is laid out or any figure is drawn."""
+    subject, source = SUBJECTS[result.workflow](result), result.dataset.origin.name
+    sections = [section for part in _parts(result) if (section := part.section(subject)) is not None]
+    title = result.heading if source in (None, "-") else f"{result.heading} of {source}"
+    return Document(title, result.facts, sections)
+
+
+def terminal_tables(result: Result[Any]) -> Iterator[Table]:
+    """The tables that are worth reading in a terminal."""
+    return (table for part in _parts(result) for table in part.terminal(result))
+
+
+def _parts(result: Result[Any]) -> Iterator[Part]:
+    for part in PARTS[result.workflow]:
+        if part.about in (None, result.inputs.method.name) or result.found(str(part.about)) is not None:
+            yield part

@@ -7,61 +7,73 @@ from html import escape
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import jinja2
 
-from eigenatlas.analysis.result import Analysis
+from eigenatlas.analysis.result import Result
 from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike, replacing
+from eigenatlas.notes import Setting, worded
 from eigenatlas.phrases import counted
 from eigenatlas.report.blocks import Block, Document, Figure, Panel, Table, blocks_of
 from eigenatlas.report.outline import document_of
 from eigenatlas.report.pictures import rendering, save_figures
-from eigenatlas.report.subject import Subject
-
-if TYPE_CHECKING:
-    from eigenatlas.analysis.eigenmaps import EigenmapAnalysis
 
 MOST_TABLE_ROWS = 300
 MOST_TABLE_CELLS = 20_000
 
 
-def write_report(analysis: "Analysis | EigenmapAnalysis", path: PathLike, title: str | None = None) -> Path:
+def write_report(analysis: Result[Any], path: PathLike, title: str | None = None) -> Path:
     """Write the report of an analysis: one HTML file that works offline.
 
     It shows only the columns that were analysed or named, so sending it reveals no others.
+
+    >>> import tempfile
+    >>> from sklearn.datasets import load_iris
+    >>> from eigenatlas import analyze
+    >>> analysis = analyze(load_iris(as_frame=True).data, resamples=0)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_report(analysis, f"{folder}/iris.html", "Irises").name
+    'iris.html'
 
     Args:
         analysis: The result of `analyze` or `analyze_eigenmaps`.
         path: The file to write. An earlier one is replaced only when the new one is complete.
         title: The page's heading. By default, it names the data file.
+
+    Returns:
+        The path of the page.
     """
     return write_page(_document(analysis), path, title)
 
 
-def write_figures(
-    analysis: "Analysis | EigenmapAnalysis", folder: PathLike, file_format: str = "png"
-) -> list[Path]:
-    """Write every figure of the report into a folder, and return their paths.
+def write_figures(analysis: Result[Any], folder: PathLike, file_format: str = "png") -> list[Path]:
+    """Write every figure of the report into a folder.
+
+    >>> import tempfile
+    >>> from sklearn.datasets import load_iris
+    >>> from eigenatlas import analyze_eigenmaps
+    >>> analysis = analyze_eigenmaps(load_iris(as_frame=True).data, kind="pcoa")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     [path.name for path in write_figures(analysis, folder, "svg")]
+    ['coordinates.svg']
 
     Args:
         analysis: The result of `analyze` or `analyze_eigenmaps`.
         folder: Where to put them. It is made if it does not exist.
         file_format: ``"png"``, ``"svg"`` or ``"pdf"``.
+
+    Returns:
+        The paths of the figures.
     """
     return save_figures(list(blocks_of(_document(analysis).sections, Figure)), folder, file_format)
 
 
-def _document(analysis: "Analysis | EigenmapAnalysis") -> Document:
-    if isinstance(analysis, Analysis):
-        return document_of(Subject(analysis))
-    from eigenatlas.analysis.eigenmaps import EigenmapAnalysis
-    from eigenatlas.report import eigenmaps
-
-    if not isinstance(analysis, EigenmapAnalysis):
+def _document(analysis: Result[Any]) -> Document:
+    if not isinstance(analysis, Result):
         raise InputError(f"A report needs the result of analyze(table), not a {type(analysis).__name__}.")
-    return eigenmaps.document_of(analysis)
+    return document_of(analysis)
 
 
 def write_page(document: Document, path: PathLike, title: str | None = None) -> Path:
@@ -90,7 +102,12 @@ def _template() -> jinja2.Template:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters.update(
-        runs=_runs, kind=_kind, tint=_tint, counted=counted, rows_shown=_rows_shown, unbroken=_unbroken
+        runs=_runs,
+        kind=_kind,
+        tint=_tint,
+        counted=counted,
+        rows_shown=_rows_shown,
+        unbroken=_unbroken,
     )
     return environment.get_template("page.html")
 
@@ -110,9 +127,14 @@ def _rows_shown(table: Table) -> int:
 
 
 def _unbroken(text: str) -> str:
-    """The text as HTML in which no line ends inside an option or a p-value."""
+    """The text as HTML in which no line ends inside an option or a p-value.
+
+    A page spells settings as flags whoever wrote it, so that its command and its Python give the same page.
+    """
     whole = r"(?<!\S)\(?--[a-z-]{2,20}\b|\bp (?:=|&lt;) [\d.]+"
-    return re.sub(whole, r'<span class="unbroken">\g<0></span>', escape(text, quote=False))
+    return re.sub(
+        whole, r'<span class="unbroken">\g<0></span>', escape(worded(text, Setting.as_flag), quote=False)
+    )
 
 
 def _tint(cell: str) -> str:

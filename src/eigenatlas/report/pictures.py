@@ -6,7 +6,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -15,11 +14,8 @@ from eigenatlas import plot, progress
 from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike, replacing
 from eigenatlas.parallel import thread_count
+from eigenatlas.progress import owns_process
 from eigenatlas.report.blocks import Figure
-
-# matplotlib draws in Python, so only a second process can use a second core, and only a fork is spared the
-# imports. That is safe in the command line, which sets this, but not inside a program with threads of its own.
-may_fork: ContextVar[bool] = ContextVar("may_fork", default=False)
 
 
 @contextmanager
@@ -34,7 +30,9 @@ def rendering(figures: Sequence[Figure], file_format: str) -> Iterator[Callable[
                 drawn[figure.name] = render(figure.draw, file_format)
         return drawn
 
-    if not (may_fork.get() and sys.platform == "linux" and thread_count() > 1):
+    # matplotlib draws in Python, so only a second process can use a second core, and only a fork is spared the
+    # imports. That is safe in the command line, but not inside a program with threads of its own.
+    if not (owns_process.get() and sys.platform == "linux" and thread_count() > 1):
         yield lambda: finish({})
         return
 

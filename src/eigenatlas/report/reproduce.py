@@ -4,31 +4,29 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import pandas as pd
-
 from eigenatlas.data.names import split_names
-from eigenatlas.options import Options, flag
+from eigenatlas.notes import Setting
 from eigenatlas.report.blocks import Block, Code, Paragraph, Section
+from eigenatlas.report.subject import MapSubject, Subject
 
 # Options of the command line that in Python are calls of their own.
 JOIN_OPTIONS = ("join", "on", "join_layer")
 WEIGHTS_OPTIONS = ("weights", "weights_id", "weights_values")
 
 
-def section(
-    table: pd.DataFrame, settings: Options, command: str, function: str, streamed: bool = False
-) -> Section:
-    """``table.attrs`` says which file the table came from, and with which options."""
-    source, reading = table.attrs.get("source"), table.attrs.get("options", {})
-    chosen = settings.chosen()
+def section(subject: Subject | MapSubject) -> Section:
+    result = subject.analysis
+    origin, table, streamed = result.dataset.origin, result.dataset.table, not result.inputs.is_whole
+    source, reading = origin.name, dict(origin.options)
+    command, function, chosen = result.workflow.command, result.workflow.function, result.settings.chosen()
     # Typed as one list, the names would read as one name in Python.
     for name in {"variables", "exclude", "supplementary", "names", "plane", "orient"}.intersection(chosen):
         if isinstance(chosen[name], tuple):
             chosen[name] = tuple(split_names(chosen[name], table.columns))
     blocks: list[Block]
-    if "demo" in table.attrs:
+    if origin.command is not None:
         blocks = [
-            Code("This report", f"eigenatlas demo {table.attrs['demo']}"),
+            Code("This report", origin.command),
             Code("The same on your own data", _command(command, "FILE", chosen)),
         ]
     elif source is None or not (isinstance(chosen.get("weights", ""), str) or "weights" in reading):
@@ -51,10 +49,10 @@ def _command(command: str, source: str, options: Mapping[str, Any]) -> str:
     words = ["eigenatlas", command, f"./{source}" if source.startswith("-") and source != "-" else source]
     for name, value in options.items():
         if isinstance(value, bool):
-            words.append(flag(name if value else f"no_{name}"))
+            words.append(Setting(name, value).as_flag())
         else:
-            text = _typed(value)
-            words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+            flag, text = Setting(name).as_flag(), _typed(value)
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
     return shlex.join([*words, "-o", "report.html"])
 
 

@@ -1,19 +1,24 @@
-"""An analysis, with what several parts of its report need and should work out only once."""
+"""A result, with what several parts of its report need and should work out only once."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from eigenatlas import plot
-from eigenatlas.analysis.result import Analysis
+
+if TYPE_CHECKING:
+    from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.analysis.map_result import EigenmapAnalysis
+
+PANEL_PIXELS = 220
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    analysis: Analysis
+    analysis: "Analysis"
 
     @property
     def fit(self) -> Any:
@@ -21,12 +26,8 @@ class Subject:
 
     @cached_property
     def rows(self) -> Any:
-        """The values as figures need them to score the rows: a SpatialPCA scores places, so with their shapes."""
-        if self.analysis.settings.method != "spatialpca":
-            return self.analysis.values
-        import geopandas
-
-        return geopandas.GeoDataFrame(self.analysis.values, geometry=self.analysis.shapes)
+        """The rows as figures need them to work out their scores."""
+        return self.analysis.method.rows_to_project(self.analysis)
 
     @cached_property
     def groups(self) -> pd.Series | None:
@@ -35,11 +36,15 @@ class Subject:
         if analysis.groups is not None or analysis.settings.supplementary_rows is None:
             return analysis.groups
         parts = np.where(analysis.fit_rows.used, "In the fit", "Outside the fit")
-        return pd.Series(parts, analysis.table.index, name="Rows")
+        return pd.Series(parts, analysis.dataset.table.index, name="Rows")
 
     @property
-    def variable_noun(self) -> str:
-        return "variable" if self.analysis.spectra is None else "band"
+    def sampling(self) -> str:
+        """What to add to the caption of a figure of rows, if it shows only some."""
+        analysis = self.analysis
+        if not analysis.is_sampled:
+            return ""
+        return f" Drawn from a sample of {len(analysis.dataset.table):,} of the {analysis.total_rows:,} rows."
 
     @property
     def has_map(self) -> bool:
@@ -48,3 +53,13 @@ class Subject:
     @cached_property
     def outlines(self) -> "plot.Outlines":
         return plot.Outlines.of(self.analysis.shapes)
+
+
+@dataclass(frozen=True, eq=False)
+class MapSubject:
+    analysis: "EigenmapAnalysis"
+
+    @cached_property
+    def outlines(self) -> "plot.Outlines":
+        """The shapes, with as much detail as one map in a grid can show."""
+        return plot.Outlines.of(self.analysis.shapes, PANEL_PIXELS)

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas import pca as toolkit
-from eigenatlas.analysis.geography import Geography
-from eigenatlas.analysis.result import Analysis
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.count import RULE_NAMES
+from eigenatlas.analysis.findings.geography import Geography
 from eigenatlas.numbers import general, p_value, percent, three_decimals, two_decimals
-from eigenatlas.report import sentences
+from eigenatlas.phrases import listed
 from eigenatlas.report.blocks import Table
 
 SIDES = {
@@ -45,7 +46,7 @@ def variance(analysis: Analysis) -> Iterator[Table]:
 
 
 def rules(analysis: Analysis) -> Table:
-    frame = analysis.rules.rename(index=sentences.RULE_NAMES).rename_axis("rule")
+    frame = analysis.rules.rename(index=RULE_NAMES).rename_axis("rule")
     return Table("Rules", frame, "How many components each rule would keep.")
 
 
@@ -120,12 +121,11 @@ def ranking(analysis: Analysis, index: toolkit.RankedIndex) -> Table:
     )
 
 
-def global_moran(geography: Geography, alternative: str) -> Table:
+def global_moran(geography: Geography) -> Table:
     frame = geography.moran[["statistic", "expectation", "z", "p_value"]]
     frame = frame.rename(columns={"statistic": "Moran's I", "expectation": "expected", "p_value": "p"})
-    caption = (
-        f"Above the expected value, neighbours have similar scores. The p-values are {SIDES[alternative]}."
-    )
+    sides = SIDES[geography.settings.alternative]
+    caption = f"Above the expected value, neighbours have similar scores. The p-values are {sides}."
     return Table(
         "Moran's I",
         frame.rename_axis("component"),
@@ -173,7 +173,7 @@ def odd_rows(analysis: Analysis) -> Table:
         {
             "T²": oddest["t2"].to_numpy(),
             "Q": oddest["q"].to_numpy(),
-            "mostly in": sentences.odd_causes(analysis),
+            "mostly in": [listed(variables) for variables in oddest["variables"]],
         },
         pd.Index(oddest["label"], name=analysis.labels.name),
     )

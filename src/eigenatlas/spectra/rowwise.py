@@ -201,11 +201,6 @@ def _flat_message(count: int) -> str:
     return f"{flat} the same value in every band, which cannot be scaled, and became gaps."
 
 
-def flat_note(matrix: Matrix) -> list[str]:
-    """A note on the flat spectra, if there are any."""
-    return [_flat_message(count)] if (count := count_flat(matrix)) else []
-
-
 def bridged(rows: Floats) -> Floats:
     """Rows with straight lines across their gaps. A row that lacks over a tenth of its bands is emptied."""
     result = np.array(rows, dtype=np.float64)

@@ -4,8 +4,8 @@ import pyarrow.parquet
 import pytest
 
 import eigenatlas as ea
-from eigenatlas.analysis import measurements
-from eigenatlas.analysis.streaming import pipeline
+from eigenatlas.analysis import second_pass
+from eigenatlas.data.draft import measurements
 from eigenatlas.io import text_files
 from eigenatlas.io.parquet import table as parquet
 from eigenatlas.io.streaming import base, text
@@ -24,7 +24,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(parquet, "BATCH_CELLS", 1)
     monkeypatch.setattr(base, "SAMPLE_ROWS", 1_000)
     monkeypatch.setattr(measurements, "SAMPLE_ROWS", 1_000)
-    monkeypatch.setattr(pipeline, "SAMPLE_ROWS", 300)
+    monkeypatch.setattr(second_pass, "SAMPLE_ROWS", 300)
 
 
 @pytest.fixture

@@ -60,9 +60,7 @@ def test_same_messages(file, both_refuse, options, cell, phrase):
     [{"missing": "impute"}, {"index": "1"}, {"resamples": 200}, {"method": "gwpca"}, {"weights": "rook"}],
 )
 def test_an_option_that_cannot_stream_says_so(file, options):
-    with pytest.raises(
-        ea.InputError, match=f"cannot be streamed, because --{next(iter(options))}.* all rows"
-    ):
+    with pytest.raises(ea.InputError, match=f"cannot be streamed, because {next(iter(options))}=.* all rows"):
         ea.analyze_file(file, stream=True, **options)
 
 

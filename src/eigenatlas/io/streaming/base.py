@@ -2,18 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
 from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
-from eigenatlas.analysis.measurements import SAMPLE_CELLS, SAMPLE_ROWS
-from eigenatlas.analysis.streaming.batches import Found, Key
-from eigenatlas.data.shapes import shapes_of
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.draft.measurements import SAMPLE_CELLS, SAMPLE_ROWS
+from eigenatlas.data.source import BatchKey, Source, Summary
 from eigenatlas.io.geography import locate
-from eigenatlas.io.reading import Request
+from eigenatlas.io.reading import DataFile
 from eigenatlas.io.streaming.learning import Evidence, Learner
 from eigenatlas.parallel import in_threads
 from eigenatlas.spectra import arrange
@@ -35,8 +35,8 @@ def head_rows(width: int) -> int:
     return max(1_000, min(SAMPLE_ROWS, SAMPLE_CELLS // width))
 
 
-class FileStream(ABC):
-    """A file as a `eigenatlas.analysis.streaming.batches.Stream`.
+class FileStream(Source, ABC):
+    """A file as a `Source`.
 
     Attributes:
         path: The file or folder that the pieces are read from.
@@ -44,9 +44,9 @@ class FileStream(ABC):
         obstacle: Why the file cannot be streamed after all, as a clause.
     """
 
-    head: pd.DataFrame
+    is_whole = False
 
-    def __init__(self, request: Request, rows: int, pieces: Sequence[Any], learner: Learner | None) -> None:
+    def __init__(self, request: DataFile, rows: int, pieces: Sequence[Any], learner: Learner | None) -> None:
         self.request, self.rows, self.pieces, self._learner = request, rows, pieces, learner
         self.path = request.file.path
         self.run: Runner = in_threads
@@ -73,7 +73,7 @@ class FileStream(ABC):
 
     @property
     def has_shapes(self) -> bool:
-        return shapes_of(self.head) is not None
+        return self.head.shapes is not None
 
     def _begin(self) -> None:
         """Look at the first rows as `read` looks at a table: for spectra, and for coordinates."""
@@ -98,12 +98,15 @@ class FileStream(ABC):
         notes = [*head.attrs["notes"], *self._arranged["notes"]]
         head.attrs |= self._arranged | {"notes": []}
         # The shapes only tell which columns are coordinates, so what was said about them is dropped.
-        self.head = locate(head, self.request.xy, self.request.crs)
-        self.head.attrs["notes"] = notes
+        self.head = replace(Dataset.of(locate(head, self.request.xy, self.request.crs)), notes=tuple(notes))
 
     def map(
-        self, work: Callable[[pd.DataFrame, Key], Found], label: str, columns: Sequence[str] | None = None
-    ) -> Generator[Found, None, None]:
+        self,
+        work: Callable[[pd.DataFrame, BatchKey], Summary],
+        label: str,
+        columns: Sequence[str] | None = None,
+        /,
+    ) -> Generator[Summary, None, None]:
         """What ``work`` finds in each piece that has rows, in order."""
         stored = {shown: name for name, shown in self._renamed.items()}
         reader = self._reader(None if columns is None else [stored.get(name, name) for name in columns])
@@ -148,5 +151,5 @@ def _work_on(reader: Reader, renamed: dict[str, str], work: Any, item: tuple[int
     return None if first is None else reduce(add, outcomes, first)
 
 
-def _count(batch: pd.DataFrame, _key: Key) -> int:
+def _count(batch: pd.DataFrame, _key: BatchKey) -> int:
     return len(batch)

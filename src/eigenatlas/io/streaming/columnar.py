@@ -13,7 +13,7 @@ from eigenatlas.io import typed
 from eigenatlas.io.batches import Batch
 from eigenatlas.io.options import Options
 from eigenatlas.io.parquet.table import ParquetTable, Piece
-from eigenatlas.io.reading import Request
+from eigenatlas.io.reading import DataFile
 from eigenatlas.io.streaming.base import FileStream, head_rows
 from eigenatlas.io.streaming.learning import Evidence, Learner, Rules
 from eigenatlas.io.survey import Plan
@@ -62,7 +62,7 @@ class _Reader:
 class ParquetStream(FileStream):
     """Each piece is one or more row groups. Only the columns that a pass needs are read."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DataFile) -> None:
         table = ParquetTable.open(request.file)
         names, self._notes = table.names, table.notes
         super().__init__(request, table.rows, table.pieces, None)

@@ -16,8 +16,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from eigenatlas.analysis.streaming.batches import Key
-from eigenatlas.io import spreadsheets_out, writing
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.source import BatchKey
+from eigenatlas.io import spreadsheets_out
 from eigenatlas.io.atomic import PathLike, replacing, shared_folder
 from eigenatlas.io.parquet.writer import to_arrow
 from eigenatlas.io.streaming.base import FileStream
@@ -40,8 +41,9 @@ class _Saver:
     separator: str | None
     fields: dict[str, Any]
 
-    def __call__(self, batch: pd.DataFrame, results: pd.DataFrame, key: Key) -> _Part:
-        rows, notes = writing.beside(batch, results)
+    def __call__(self, batch: pd.DataFrame, results: pd.DataFrame, key: BatchKey) -> _Part:
+        restored = FileStream.restore(Dataset(batch), results)
+        rows, notes = restored.table, list(restored.notes)
         # A worker that was given up for dead may still be writing its own copy.
         path = self.folder / f"{key[0]}-{key[1]}-{uuid4().hex}"
         if self.separator is None:
@@ -54,7 +56,7 @@ class _Saver:
 
 
 class ScoresFile:
-    """A `eigenatlas.analysis.streaming.batches.Sink` that fills ``draft``. ``notes`` tell of renamed columns."""
+    """A `Sink` that fills ``draft``. ``notes`` tell of renamed columns."""
 
     def __init__(self, stream: FileStream, draft: Path, cleanup: ExitStack) -> None:
         self._stream, self._draft, self._cleanup = stream, draft, cleanup
@@ -115,10 +117,7 @@ class ScoresFile:
 
 
 @contextmanager
-def scores_file(stream: FileStream, path: PathLike | None) -> Iterator[ScoresFile | None]:
-    """A sink whose file replaces ``path`` if the block succeeds, or None without a path."""
-    if path is None:
-        yield None
-        return
+def scores_file(stream: FileStream, path: PathLike) -> Iterator[ScoresFile]:
+    """A sink whose file replaces ``path`` if the block succeeds."""
     with replacing(path) as draft, ExitStack() as cleanup:
         yield ScoresFile(stream, draft, cleanup)

@@ -10,7 +10,7 @@ import pandas as pd
 from eigenatlas.errors import InputError
 from eigenatlas.io.batches import Batch, blank_plan
 from eigenatlas.io.delimited import DelimitedText
-from eigenatlas.io.reading import Request
+from eigenatlas.io.reading import DataFile
 from eigenatlas.io.streaming.base import FileStream, Reader, head_rows
 from eigenatlas.io.streaming.learning import Evidence, Learner, Rules
 from eigenatlas.io.survey import Plan
@@ -28,7 +28,7 @@ class TextStream(FileStream):
     _learner: Learner
     _parsed: tuple[list[object], list[Batch]] | None = None
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: DataFile) -> None:
         self.request, self._text = request, DelimitedText.open(request.file, request.options)
         pieces = [self._text.blocks[part] for part in blocks(len(self._text.blocks), BLOCKS_PER_PIECE)]
         super().__init__(request, self._text.most_rows, pieces, self._new_learner())

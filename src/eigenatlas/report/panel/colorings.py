@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
-import pandas as pd
 
-from eigenatlas.analysis.geography import Geography
+from eigenatlas.analysis.findings.geography import Geography
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation import LocalResult
 from eigenatlas.autocorrelation.results import NOT_SIGNIFICANT
@@ -62,8 +61,7 @@ def map_layers(shown: Shown) -> list[Json]:
         layers.append(layer | on_scale(scores.to_numpy()) | _unclear_sites(str(scores.name), shown))
     if analysis.geography is not None:
         layers += _spatial_layers(analysis.geography, shown)
-    if analysis.spatial is not None:
-        layers += _method_layers(analysis.spatial.columns, shown)
+    layers += _method_layers(shown)
     if (groups := by_group(shown)) is not None:
         layers.append({"kind": "Groups", "name": analysis.roles.group} | groups)
     for place, name in enumerate(shown.names):
@@ -83,28 +81,27 @@ def _spatial_layers(geography: Geography, shown: Shown) -> Iterator[Json]:
         yield {"kind": "Clusters", "name": MULTIVARIATE_NAMES[kind]} | by_cluster(result, shown)
 
 
-def _method_layers(columns: pd.DataFrame, shown: Shown) -> Iterator[Json]:
-    def numbers(kind: str, name: str, column: pd.Series) -> Json:
-        values = shown.take(column).to_numpy(float, na_value=np.nan)
-        return {"kind": kind, "name": name, "values": compact(values)} | on_scale(values)
-
-    if "local_variance" in columns:
-        yield numbers("GWPCA", "Local variance explained (%)", (100 * columns["local_variance"]).round(9))
-    for name in shown.analysis.scores.columns[shown.components]:
-        if f"{name}_lag" in columns:
-            yield numbers("MULTISPATI", f"{name} lagged scores", columns[f"{name}_lag"]) | {"component": name}
-        if f"{name}_leading" in columns:
-            layer = {"kind": "GWPCA", "name": f"{name} leading variable", "component": name}
-            leaders = by_class(Classes.groups(columns[f"{name}_leading"]), shown)
-            yield layer | leaders | _unclear_sites(name, shown)
+def _method_layers(shown: Shown) -> Iterator[Json]:
+    analysis = shown.analysis
+    for name, values, component in analysis.method.map_layers(analysis):
+        if component is not None and component not in analysis.scores.columns[shown.components]:
+            continue
+        layer = {"kind": analysis.method.title, "name": name}
+        if component is not None:
+            layer |= {"component": component} | _unclear_sites(component, shown)
+        if values.dtype.kind == "f":
+            numbers = shown.take(values).to_numpy(float, na_value=np.nan)
+            yield layer | {"values": compact(numbers)} | on_scale(numbers)
+        else:
+            yield layer | by_class(Classes.groups(values), shown)
 
 
 def _unclear_sites(component: str, shown: Shown) -> Json:
     """The rows to cross out, where a local component has no direction of its own."""
-    spatial = shown.analysis.spatial
-    if spatial is None or f"{component}_unclear" not in spatial.columns:
+    unclear = shown.analysis.method.unclear_rows(shown.analysis, component)
+    if unclear is None:
         return {}
-    unclear = shown.take(spatial.columns[f"{component}_unclear"]).to_numpy(bool, na_value=False)
-    sites = np.flatnonzero(unclear & shown.take(shown.analysis.scores[component]).notna().to_numpy())
+    scored = shown.take(shown.analysis.scores[component]).notna().to_numpy()
+    sites = np.flatnonzero(shown.take(unclear).to_numpy(bool, na_value=False) & scored)
     caption = f"Crosses mark where {component} cannot be told from another component."
     return {"unclear": sites.astype(np.int32), "caption": caption} if len(sites) else {}

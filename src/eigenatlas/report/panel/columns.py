@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.fitting import find_component
+from eigenatlas.analysis.findings.ranking import rank_columns
 from eigenatlas.analysis.model import diagnostic_columns
 from eigenatlas.data.names import distinct
 from eigenatlas.plot.classes import row_name
@@ -35,9 +35,7 @@ def _named_columns(shown: Shown) -> Iterator[tuple[str, pd.Series]]:
         yield "q", diagnostics["Q"]
     yield "odd", diagnostics["odd"]
     if analysis.index is not None:
-        name = analysis.scores.columns[find_component(analysis.pca, str(analysis.settings.index))]
-        ranks = analysis.index.table.drop(columns="score").add_prefix(f"{name}_")
-        yield from (("rank", column) for _, column in ranks.items())
+        yield from (("rank", column) for _, column in rank_columns(analysis.index).items())
     if analysis.geography is not None:
         for name, result in analysis.geography.clusters.items():
             yield "cluster", result.table["cluster"].rename(f"{name}_cluster")

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenatlas.analysis.geography import Geography
-from eigenatlas.analysis.spectral import Spectra
+from eigenatlas.analysis.findings.bands import Spectra
+from eigenatlas.analysis.findings.geography import Geography
 from eigenatlas.plot import colors
 from eigenatlas.plot.arrows import biplot_arrows, named_arrows
 from eigenatlas.plot.components import component_title
@@ -31,7 +31,7 @@ def contents_of(subject: Subject, shown: Shown) -> Json:
     analysis, diagnostics = subject.analysis, subject.analysis.diagnostics
     shapes = shapes_for(subject, shown)
     return {
-        "nouns": shown.nouns,
+        "nouns": analysis.row_nouns,
         "inks": {name.lower(): getattr(colors, name) for name in INKS.split()},
         "columns": columns_of(shown),
         "variables": variables_of(shown),

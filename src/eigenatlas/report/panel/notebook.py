@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html import escape
 
-from eigenatlas.analysis.result import Analysis
+from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.errors import InputError
 from eigenatlas.report.panel.markup import panel_html
 from eigenatlas.report.subject import Subject
@@ -40,8 +40,16 @@ def explore(analysis: Analysis) -> InlinePanel:
     The panel works offline and without a running kernel, so its data are saved with the notebook: the
     columns that were analysed or named, and no others.
 
+    >>> from sklearn.datasets import load_iris
+    >>> from eigenatlas import analyze
+    >>> explore(analyze(load_iris(as_frame=True).data, resamples=0))
+    The Explore panel, which shows in a trusted notebook. Elsewhere, use write_report.
+
     Args:
         analysis: The result of `analyze`.
+
+    Returns:
+        An object that a notebook displays. Its ``html`` is a whole page with only the panel.
     """
     if not isinstance(analysis, Analysis):
         raise InputError(

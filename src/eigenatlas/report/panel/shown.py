@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenatlas.analysis.result import Analysis
+from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.phrases import counted, listed
 
@@ -26,13 +26,9 @@ class Shown:
 
     analysis: Analysis
 
-    @property
-    def nouns(self) -> tuple[str, str]:
-        return ("row", "rows") if self.analysis.spectra is None else ("spectrum", "spectra")
-
     @cached_property
     def rows(self) -> Integers:
-        analysis, count = self.analysis, len(self.analysis.table)
+        analysis, count = self.analysis, len(self.analysis.dataset.table)
         most, size = (MOST_ROWS, SAMPLE_ROWS) if analysis.spectra is None else (MOST_SPECTRA, MOST_SPECTRA)
         if count <= most:
             return np.arange(count)
@@ -81,8 +77,9 @@ class Shown:
         """Sentences on whatever the panel leaves out or shows changed."""
         analysis, settings = self.analysis, self.analysis.settings
         if self.is_sample:
+            total = counted(analysis.total_rows, *analysis.row_nouns)
             yield (
-                f"These views show a sample of {len(self.rows):,} of the {counted(analysis.total_rows, *self.nouns)}, "
+                f"These views show a sample of {len(self.rows):,} of the {total}, "
                 "so selections, their counts and downloads cover only the sample. The statistics use them all."
             )
         kept, count = len(self.variables), len(analysis.variables)
@@ -96,10 +93,8 @@ class Shown:
             yield "To keep the page light, its values have seven significant digits."
         if len(self.components) < analysis.scores.shape[1]:
             yield f"The views offer {len(self.components)} of the {analysis.scores.shape[1]:,} components."
-        if settings.method == "gwpca":
-            yield "The scores are local. The arrows, the shares of variance, T² and Q are those of the map-wide PCA."
-        elif settings.method != "pca":
-            yield "T² and Q are those of the ordinary PCA."
+        if analysis.method.panel_note:
+            yield analysis.method.panel_note
         steps = [
             *[f"division by {settings.per}"] * (settings.per is not None),
             *["taking logarithms"] * bool(settings.log),

@@ -1,1 +1,1 @@
-"""One module for each section of the report. `outline` puts them in order."""
+"""The sections of the reports. `outline` puts them in order."""

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from eigenatlas import plot
-from eigenatlas.analysis.geography import Geography
-from eigenatlas.report import sentences, tables
-from eigenatlas.report.blocks import Block, Bullets, Figure, Heading, Paragraph, Section
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.geography import Geography
+from eigenatlas.report import tables
+from eigenatlas.report.blocks import Block, Bullets, Figure, Heading, Paragraph, Section, Table
 from eigenatlas.report.subject import Subject
 
 MULTIVARIATE_CAPTIONS = {
@@ -15,19 +16,20 @@ MULTIVARIATE_CAPTIONS = {
 }
 
 
-def section(subject: Subject) -> Section | None:
-    geography = subject.analysis.geography
-    return (
-        None
-        if geography is None
-        else Section("clusters", "Where they cluster", list(_blocks(subject, geography)))
+def section(subject: Subject) -> Section:
+    return Section(
+        "clusters", "Where they cluster", list(_blocks(subject, subject.analysis.found("geography")))
     )
 
 
+def terminal(analysis: Analysis) -> list[Table]:
+    geography = analysis.found("geography")
+    return [tables.global_moran(geography), tables.cluster_counts(geography)]
+
+
 def _blocks(subject: Subject, geography: Geography) -> Iterator[Block]:
-    yield Bullets(sentences.clustering(subject))
-    yield tables.global_moran(geography, subject.analysis.settings.alternative)
-    yield tables.cluster_counts(geography)
+    yield Bullets(subject.analysis.sentences("geography"))
+    yield from terminal(subject.analysis)
     for number, (name, local) in enumerate(geography.clusters.items(), start=1):
         if subject.has_map or number == 1:
             yield Heading(name)

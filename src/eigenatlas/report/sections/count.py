@@ -1,8 +1,9 @@
 """How many components matter."""
 
 from eigenatlas import plot
-from eigenatlas.report import sentences, tables
-from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.report import tables
+from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
 from eigenatlas.report.subject import Subject
 
 
@@ -10,7 +11,7 @@ def section(subject: Subject) -> Section:
     analysis, pca = subject.analysis, subject.analysis.pca
     threshold = pca.n_components if isinstance(pca.n_components, float) else None
     blocks: list[Block] = [
-        Paragraph(" ".join([sentences.how_many(subject), *sentences.closeness(analysis)])),
+        Paragraph(" ".join(analysis.sentences("count", "closeness"))),
         Figure(
             "scree",
             "The variance of each component, and where each rule stops.",
@@ -29,3 +30,7 @@ def section(subject: Subject) -> Section:
             0, Paragraph("The number of components is that of the ordinary PCA, which this section shows.")
         )
     return Section("how-many", "How many components", blocks)
+
+
+def terminal(analysis: Analysis) -> list[Table]:
+    return [next(tables.variance(analysis)), tables.rules(analysis)]

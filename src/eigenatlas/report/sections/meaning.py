@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from eigenatlas import plot
-from eigenatlas.report import sentences, tables
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Bullets, Figure, Section, Table
 from eigenatlas.report.subject import Subject
 
@@ -14,20 +15,24 @@ COMPONENTS_WITH_LOADINGS = 3
 
 
 def section(subject: Subject) -> Section:
-    blocks = list(_blocks(subject))
-    if subject.analysis.settings.method == "gwpca":
-        # The maps show local components under the same names.
-        scope = " This is the ordinary PCA of the whole map."
-        blocks = [
-            replace(each, caption=each.caption + scope) if isinstance(each, Figure | Table) else each
-            for each in blocks
-        ]
+    scope = subject.analysis.method.scope_caption
+    blocks = [
+        replace(each, caption=each.caption + scope) if isinstance(each, Figure | Table) else each
+        for each in _blocks(subject)
+    ]
     return Section("meaning", "What they mean", blocks)
+
+
+def terminal(analysis: Analysis) -> Iterator[Table]:
+    if analysis.spectra is None:
+        yield tables.correlations(analysis.fit)
+        yield tables.loadings(analysis.fit)
+    yield from tables.supplementary(analysis)
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:
     analysis, fit = subject.analysis, subject.fit
-    yield Bullets(sentences.meanings(subject))
+    yield Bullets(analysis.sentences("meaning"))
     yield _biplot(subject)
     if analysis.spectra is None and len(analysis.plane) == 2:
         yield _circle(subject)
@@ -71,7 +76,7 @@ def _biplot(subject: Subject) -> Figure:
             ax=ax,
         )
 
-    sample = sentences.sampling(analysis)
+    sample = subject.sampling
     if not with_arrows:
         return Figure(
             "scores",
@@ -100,7 +105,7 @@ def _first_component(subject: Subject) -> Iterator[Figure]:
     caption = f"How much of {first} each variable makes up."
     yield Figure("contributions-1", caption, lambda ax: plot.contributions(fit, ax=ax))
     caption = f"Each line is a row: its score on {first}, then its values of the variables that matter most."
-    caption += sentences.sampling(subject.analysis)
+    caption += subject.sampling
     yield Figure(
         "parallel-coordinates-1", caption, lambda ax: plot.parallel_coordinates(fit, subject.rows, ax=ax)
     )

@@ -1,9 +1,9 @@
 """Which rows are odd."""
 
 from eigenatlas import plot
-from eigenatlas.analysis.result import Analysis
-from eigenatlas.analysis.spectral import Spectra
-from eigenatlas.report import sentences, tables
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.bands import Spectra
+from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
 from eigenatlas.report.subject import Subject
 
@@ -11,11 +11,11 @@ from eigenatlas.report.subject import Subject
 def section(subject: Subject) -> Section:
     analysis = subject.analysis
     blocks: list[Block] = [
-        Paragraph(sentences.oddness(analysis)),
+        Paragraph(*analysis.sentences("odd_rows")),
         Figure(
             "t2-q",
             "T² is how far out a row lies along the components. Q is how much of it they fail to describe."
-            + sentences.sampling(analysis),
+            + subject.sampling,
             lambda ax: plot.t2_q(analysis.diagnostics, labels=analysis.labels, groups=subject.groups, ax=ax),
         ),
     ]
@@ -31,7 +31,7 @@ def section(subject: Subject) -> Section:
 def _residual(analysis: Analysis, spectra: Spectra) -> Figure:
     """Of the oddest rows, the one that the components describe worst."""
     position = analysis.oddest_rows["q"].idxmax()
-    name = sentences.row_name(analysis, analysis.oddest_rows["label"][position])
+    name = analysis.row_name(analysis.oddest_rows["label"][position])
     values = analysis.values.reset_index(drop=True)
     return Figure(
         "residual-spectrum",

@@ -4,23 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from eigenatlas import plot
-from eigenatlas.analysis.spectral import Spectra
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.bands import Spectra
 from eigenatlas.numbers import general, three_decimals
-from eigenatlas.report import sentences
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
 from eigenatlas.report.subject import Subject
 
 
-def curves_section(subject: Subject) -> Section | None:
-    analysis, spectra = subject.analysis, subject.analysis.spectra
-    if spectra is None:
-        return None
+def curves_section(subject: Subject) -> Section:
+    analysis, spectra = subject.analysis, subject.analysis.found("bands")
 
     def figure(name: str, caption: str, values: Any, center: bool = False) -> Figure:
         def draw(ax: Any) -> object:
             return plot.spectra(values, spectra.axis, analysis.groups, center=center, ax=ax)
 
-        return Figure(name, caption + sentences.sampling(analysis), draw)
+        return Figure(name, caption + subject.sampling, draw)
 
     blocks = [figure("spectra", f"The spectra as measured: {spectra.axis.description}.", spectra.measured)]
     if steps := ["logarithms"] * analysis.settings.log + list(analysis.settings.preprocess):
@@ -36,14 +34,13 @@ def curves_section(subject: Subject) -> Section | None:
     return Section("spectra", "The spectra", blocks)
 
 
-def bands_section(subject: Subject) -> Section | None:
-    spectra = subject.analysis.spectra
-    return None if spectra is None else Section("bands", "Bands that matter", list(_bands(subject, spectra)))
+def bands_section(subject: Subject) -> Section:
+    return Section("bands", "Bands that matter", list(_bands(subject, subject.analysis.found("bands"))))
 
 
 def _bands(subject: Subject, spectra: Spectra) -> Iterator[Block]:
     importance = spectra.importance
-    yield Paragraph(sentences.bands(importance))
+    yield Paragraph(*subject.analysis.sentences("bands"))
     if len(subject.analysis.plane) == 2:
         yield Figure(
             "band-circle",
@@ -57,12 +54,11 @@ def _bands(subject: Subject, spectra: Spectra) -> Iterator[Block]:
         )
     yield Figure(
         "band-importance",
-        "The mean spectrum, coloured by the length of each band's arrow."
-        + sentences.sampling(subject.analysis),
+        "The mean spectrum, coloured by the length of each band's arrow." + subject.sampling,
         lambda ax: plot.importance_spectrum(importance, spectra.measured, ax=ax),
         wide=True,
     )
-    yield from stretch_tables(spectra)
+    yield from stretch_tables(subject.analysis)
     caption = "Each band's correlation with the components, and the length of its arrow."
     frame = importance.table.rename_axis("band")
     yield Table(
@@ -70,8 +66,9 @@ def _bands(subject: Subject, spectra: Spectra) -> Iterator[Block]:
     )
 
 
-def stretch_tables(spectra: Spectra) -> Iterator[Table]:
+def stretch_tables(analysis: Analysis) -> Iterator[Table]:
     """The ranges with the longest and the shortest arrows."""
+    spectra = analysis.found("bands")
     for title, extreme, found in (
         ("Strongest bands", "longest", spectra.importance.strongest),
         ("Weakest bands", "shortest", spectra.importance.weakest),

@@ -2,7 +2,8 @@
 
 from eigenatlas import pca as toolkit
 from eigenatlas import plot
-from eigenatlas.analysis.result import MOST_CORRELATED_VARIABLES, Analysis
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.variables import MOST_CORRELATED_VARIABLES
 from eigenatlas.errors import InputError
 from eigenatlas.numbers import general, p_clause, two_decimals
 from eigenatlas.report import tables

@@ -1,0 +1,259 @@
+"""The result of `analyze`."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from eigenatlas import pca as toolkit
+from eigenatlas.analysis.findings.supplementary import Supplementary
+from eigenatlas.analysis.methods.components import ComponentFit, ComponentMethod
+from eigenatlas.analysis.model import Model, diagnostic_columns
+from eigenatlas.analysis.ordinary_pca import plane_of
+from eigenatlas.analysis.result import MOST_NOTABLE_ROWS, Result
+from eigenatlas.analysis.rows import FitRows
+from eigenatlas.analysis.settings import Settings
+from eigenatlas.arrays import Floats, Integers
+from eigenatlas.errors import InputError
+from eigenatlas.pca import PCA, Bootstrap, RankedIndex, RowDiagnostics
+from eigenatlas.phrases import counted, listed
+
+if TYPE_CHECKING:
+    from eigenatlas.analysis.findings.bands import Spectra
+    from eigenatlas.analysis.findings.geography import Geography
+    from eigenatlas.analysis.findings.odd_rows import OddRows
+
+
+class Analysis(Result[Settings]):
+    """Everything that `analyze` found. Tables of rows have the input's rows, in its order and with its index.
+
+    After streaming, ``table``, ``values``, ``scores`` and ``diagnostics`` hold a seeded sample and the oddest
+    rows, labelled by their position in the file, and ``table`` only the columns that played a part. Everything
+    else is of all rows.
+
+    >>> from sklearn.datasets import load_iris
+    >>> from eigenatlas import analyze
+    >>> analysis = analyze(load_iris(as_frame=True).data)
+    >>> list(analysis.columns())
+    ['PC1', 'PC2', 'T2', 'Q', 'odd']
+
+    Attributes:
+        table: The input.
+        settings: The options as they were given.
+        roles: The part that each column played.
+        notes: Each column or row left out and each choice made, with the option that overrides it.
+        rows: How many rows the fit used.
+        total_rows: How many rows the input has.
+        is_sampled: Whether the tables of rows hold only some of those.
+        shapes: The rows' shapes as a GeoSeries, or None.
+    """
+
+    fitted: ComponentFit
+
+    @property
+    def method(self) -> ComponentMethod[Any]:
+        """The method that ran."""
+        assert isinstance(self.inputs.method, ComponentMethod)
+        return self.inputs.method
+
+    @property
+    def values(self) -> pd.DataFrame:
+        """The variables after preparation, as the estimator saw them."""
+        return self.inputs.values
+
+    @property
+    def fit_rows(self) -> FitRows:
+        """Which rows the fit used, and their weights."""
+        return self.inputs.fit_rows
+
+    @property
+    def pca(self) -> PCA:
+        """The ordinary `PCA`. Under a spatial method, it still sets the number of components and the odd rows."""
+        return self.fitted.pca
+
+    @property
+    def fit(self) -> Any:
+        """The estimator whose loadings describe the components. For a GWPCA, that is its map-wide PCA."""
+        return self.pca if self.method.shares_loadings else self.fitted.estimator
+
+    @property
+    def spatial(self) -> ComponentFit | None:
+        """The fit of a method that runs beside the ordinary PCA, or None if that PCA is the whole fit."""
+        return None if self.fitted.estimator is self.pca else self.fitted
+
+    @cached_property
+    def model(self) -> Model:
+        """The fit, ready to score other tables or to be saved."""
+        plan = self.inputs.plan
+        steps = plan.steps if plan.bands is None else [plan.bands, *plan.steps]
+        return Model(plan.columns, steps, self.fitted.estimator, self.settings.odd_alpha)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """One column for each component. Rows with gaps have none."""
+        return (
+            self.fitted.estimator.project(self.values) if self.fitted.scores is None else self.fitted.scores
+        )
+
+    @cached_property
+    def plane(self) -> tuple[int, ...]:
+        """The positions of the components on the axes of biplots."""
+        return plane_of(self.fit, self.settings.plane)
+
+    @cached_property
+    def diagnostics(self) -> RowDiagnostics:
+        """T² and Q of each row. Rows outside the fit are judged against the wider limit for new rows."""
+        outside, alpha = ~self.fit_rows.used, self.settings.odd_alpha
+        found = toolkit.row_diagnostics(self.pca, self.values, alpha=alpha)
+        if not outside.any():
+            return found
+        odd = found.table["odd"].array.copy()
+        new = toolkit.row_diagnostics(self.pca, self.values[outside], alpha=alpha, training=False)
+        odd[outside] = new.table["odd"].array
+        return replace(found, table=found.table.assign(odd=odd))
+
+    @cached_property
+    def variables(self) -> list[str]:
+        """The names of the analysed variables."""
+        return [str(name) for name in self.values.columns]
+
+    @property
+    def groups(self) -> pd.Series | None:
+        """The column that colours rows, if one was named."""
+        return None if self.roles.group is None else self.dataset.table[self.roles.group]
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        """What each row is called: its ``id``, or else a text index, or else its number counting from 1."""
+        index = self.dataset.table.index
+        if self.roles.id is not None:
+            column = self.dataset.table[self.roles.id].convert_dtypes()
+            return column.astype(str).where(column.notna(), "(no name)")
+        if pd.api.types.is_integer_dtype(index.dtype):
+            numbers = index + 1 if index.name is None else index
+            return pd.Series(numbers, index, name=index.name or "row")
+        return pd.Series(index.to_flat_index().map(str), index, name=index.name or "row")
+
+    @property
+    def supplementary(self) -> Supplementary:
+        """How the columns outside the fit relate to the components."""
+        return self.found("supplementary") or Supplementary(pd.DataFrame(), pd.DataFrame())
+
+    @property
+    def bootstrap(self) -> Bootstrap | None:
+        """Intervals for eigenvalues and loadings, or None for a large table."""
+        return self.found("bootstrap")
+
+    @property
+    def geography(self) -> "Geography | None":
+        """Where the components cluster, or None without shapes or weights."""
+        return self.found("geography")
+
+    @property
+    def spectra(self) -> "Spectra | None":
+        """The axis and the bands' importance, or None for an ordinary table."""
+        return self.found("bands")
+
+    @property
+    def comparison(self) -> pd.DataFrame | None:
+        """The four methods side by side, if ``compare`` asked for that."""
+        return self.found("comparison")
+
+    @property
+    def rules(self) -> pd.DataFrame:
+        """How many components each rule would keep."""
+        return self.found("count").rules
+
+    @property
+    def close_components(self) -> list[tuple[str, str]]:
+        """Pairs of components too close in variance to tell apart."""
+        return self.found("closeness")
+
+    @property
+    def index(self) -> RankedIndex | None:
+        """The rows ranked on the component that ``index=`` names, if it names one."""
+        return self.found("ranking")
+
+    @property
+    def rows_judged(self) -> bool:
+        """Whether every row was checked against the limits for T² and Q."""
+        return self.found("odd_rows").count is not None
+
+    @property
+    def odd_count(self) -> int:
+        """How many rows lie beyond the limit for T² or for Q."""
+        return self._odd_rows.count or 0
+
+    @property
+    def oddest_rows(self) -> pd.DataFrame:
+        """The rows furthest beyond a limit, by position, with the variables that put them there."""
+        return self._odd_rows.oddest
+
+    @property
+    def _odd_rows(self) -> "OddRows":
+        if not self.rows_judged:
+            raise InputError("Odd rows and reports need a second pass. Leave out one_pass=True.")
+        return self.found("odd_rows")
+
+    @property
+    def statistics(self) -> pd.DataFrame:
+        """Each variable in the rows of the fit. A streamed table has no medians."""
+        return self.found("variables").statistics
+
+    @property
+    def correlations(self) -> pd.DataFrame | None:
+        """The correlations among the variables, or None if there are too many to read."""
+        return self.found("variables").correlations
+
+    @property
+    def row_nouns(self) -> tuple[str, str]:
+        """What sentences call one row, and several."""
+        return ("row", "rows") if self.inputs.plan.bands is None else ("spectrum", "spectra")
+
+    @property
+    def variable_noun(self) -> str:
+        """What sentences call a variable."""
+        return "variable" if self.inputs.plan.bands is None else "band"
+
+    def row_name(self, label: object) -> str:
+        """A row's label in a sentence, where a bare number needs a word before it."""
+        return f"{self.labels.name} {label}" if str(label).isdigit() else str(label)
+
+    def notable_rows(self) -> tuple[Integers, Floats]:
+        """The rows furthest beyond a limit, worst first, and their distances as multiples of that limit."""
+        table, limits = self.diagnostics.table, (self.diagnostics.t2_limit, self.diagnostics.q_limit)
+        odd = np.flatnonzero(table["odd"].to_numpy(dtype=bool, na_value=False))
+        excess = np.nan_to_num(table[["t2", "q"]].iloc[odd].to_numpy() / limits).max(axis=1, initial=0)
+        worst = np.argsort(-excess, kind="stable")[:MOST_NOTABLE_ROWS]
+        return odd[worst], excess[worst]
+
+    def score_columns(self) -> pd.DataFrame:
+        """Each row's scores, T² and Q, and whether it is odd."""
+        return pd.concat([self.scores, diagnostic_columns(self.diagnostics)], axis="columns")
+
+    @property
+    def heading(self) -> str:
+        return "Principal components"
+
+    @property
+    def facts(self) -> list[str]:
+        kind = "" if self.spatial is None else f"{self.method.title} "
+        return [
+            self.rows_phrase(*self.row_nouns),
+            counted(len(self.variables), self.variable_noun),
+            counted(self.scores.shape[1], f"{kind}component"),
+        ]
+
+    def _summary(self) -> tuple[str, dict[str, str]]:
+        shares = zip(self.scores.columns, self.fit.explained_variance_ratio_, strict=True)
+        facts = {
+            "variables": f"{len(self.variables):,}: {listed(self.variables)}",
+            "components": listed(f"{name} ({share:.1%})" for name, share in shares),
+            "odd rows": f"{self.odd_count:,}" if self.rows_judged else "not looked for",
+        }
+        if self.geography is not None:
+            moran = self.geography.moran["statistic"]
+            facts["Moran's I"] = listed(f"{name} {value:.2f}" for name, value in moran.items())
+        return f"Analysis of {counted(self.rows, 'row')}", facts | {"notes": f"{len(self.notes)}, in .notes"}

@@ -1,0 +1,69 @@
+"""Which stretches of a spectrum the components describe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from eigenatlas import spectra
+from eigenatlas.analysis.findings import Finding
+from eigenatlas.numbers import three_decimals, two_decimals
+from eigenatlas.phrases import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.analysis.inputs import Inputs
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    """The spectral side of an analysis.
+
+    Attributes:
+        axis: Where each analysed band lies.
+        measured: The spectra before any preprocessing.
+        importance: How well the two plotted components describe each band.
+    """
+
+    axis: spectra.Axis
+    measured: pd.DataFrame
+    importance: spectra.BandImportance
+
+
+class BandsFinding(Finding["Analysis", Spectra]):
+    name = "bands"
+    streams = True
+
+    def applies(self, inputs: Inputs[Any], /) -> bool:
+        return inputs.plan.bands is not None
+
+    def compute(self, analysis: Analysis, /) -> Spectra:
+        assert analysis.inputs.plan.bands is not None
+        axis, plane = analysis.inputs.plan.bands.axis_, analysis.plane
+        importance = spectra.band_importance(analysis.fit, axis, plane if len(plane) == 2 else (0, 1))
+        return Spectra(axis, analysis.inputs.measured, importance)
+
+    def json(self, _analysis: Analysis, found: Spectra, /) -> dict[str, Any]:
+        importance = found.importance
+        return {
+            "axis": {"values": importance.axis.values, "unit": importance.axis.unit},
+            "bands": {
+                name: getattr(importance, name).to_dict("records") for name in ("strongest", "weakest")
+            },
+        }
+
+    def sentences(self, _analysis: Analysis, found: Spectra, /) -> Iterator[str]:
+        importance = found.importance
+        names, lengths = list(importance.shares.index), importance.table["length"]
+        describe = f"{listed(names)} {'describes' if len(names) == 1 else 'describe'}"
+        if importance.strongest.empty or importance.weakest.empty or lengths.max() - lengths.min() < 0.005:
+            yield f"{describe} all bands about equally well, with correlations near {two_decimals(lengths.median())}."
+            return
+        weakest = [
+            f"{row.range} (correlation {three_decimals(row.value)} at {importance.axis.label(row.peak)})"
+            for row in importance.weakest.head(2).itertuples()
+        ]
+        yield f"{describe} {listed(importance.strongest['range'].head(3))} best, and {listed(weakest)} worst."

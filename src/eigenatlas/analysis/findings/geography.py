@@ -1,0 +1,238 @@
+"""Where the components cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from eigenatlas import autocorrelation, geometry
+from eigenatlas.analysis.findings import Finding
+from eigenatlas.analysis.settings import CLUSTERS, NEIGHBOURS, Settings
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting
+from eigenatlas.numbers import p_clause, two_decimals
+from eigenatlas.options import at_least, listed_settings, whole_table_option
+from eigenatlas.phrases import counted, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.arrays import Floats
+    from eigenatlas.autocorrelation import BoxClasses, LocalMoran, LocalResult
+    from eigenatlas.weights import Weights
+
+MULTIVARIATE_ROW_LIMIT = 5_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterSettings(Settings):
+    permutations: int | None = whole_table_option(
+        None,
+        CLUSTERS,
+        "Draws for each local test. By default, enough for the correction.",
+        "N",
+        parse=int,
+        check=at_least(1),
+    )
+    alternative: str = whole_table_option(
+        "two-sided",
+        CLUSTERS,
+        "directed gives the halved p-values of GeoDa and esda; greater looks only for likeness, less for contrast.",
+        choices=("two-sided", "directed", "greater", "less"),
+    )
+    correction: str | None = whole_table_option(
+        "fdr", CLUSTERS, "The correction for testing every row.", choices=("fdr", "bonferroni", None)
+    )
+    multivariate: bool | None = whole_table_option(
+        None,
+        CLUSTERS,
+        "Also map the multivariate local Geary and the neighbour match test. On by default up to "
+        f"{MULTIVARIATE_ROW_LIMIT:,} rows.",
+    )
+    match_neighbours: int = whole_table_option(
+        6, CLUSTERS, "Nearest rows that the neighbour match test compares.", "K", parse=int, check=at_least(1)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Geography:
+    """Spatial statistics of the scores. The mappings go by component name.
+
+    Attributes:
+        weights: The neighbours that all of them use.
+        moran: Global Moran's I of every component, one row each.
+        clusters: Local Moran of the leading components.
+        boxes: Their box map classes.
+        multivariate: The local tests of all variables together, ``"geary"`` and ``"match"``, where they ran.
+        settings: The options of the tests.
+        shapes: The rows' shapes, or None if only their neighbours are known.
+    """
+
+    weights: Weights
+    moran: pd.DataFrame
+    clusters: dict[str, LocalMoran]
+    boxes: dict[str, BoxClasses]
+    multivariate: dict[str, LocalResult]
+    settings: ClusterSettings
+    shapes: Any
+
+    @cached_property
+    def centres(self) -> Floats:
+        """Where each row lies on the report's maps."""
+        return geometry.map_centres(self.shapes)
+
+    def columns(self) -> pd.DataFrame:
+        """Each row's classes, statistics and p-values, for a file of scores."""
+        import pandas as pd
+
+        parts = []
+        for name, result in (self.clusters | self.multivariate).items():
+            if name in self.boxes:
+                parts.append(self.boxes[name].classes.rename(f"{name}_box"))
+            kept = [
+                column for column in ("statistic", "matches", "p_value", "cluster") if column in result.table
+            ]
+            table = result.table[kept].rename(
+                columns={"statistic": "local_moran" if name in self.boxes else "local"}
+            )
+            parts.append(table.add_prefix(f"{name}_"))
+        return pd.concat(parts, axis="columns")
+
+
+class GeographyFinding(Finding["Analysis", Geography]):
+    name = "geography"
+    settings = ClusterSettings
+
+    def compute(self, analysis: Analysis, /) -> Geography | None:
+        from eigenatlas.data.shapes import HOW_TO_ADD_SHAPES
+
+        settings = analysis.inputs.neighbour_settings
+        assert isinstance(settings, ClusterSettings)
+        asked = settings.chosen(NEIGHBOURS) | settings.chosen(CLUSTERS)
+        if settings.mapped == 0:
+            # Whatever needed the weights has used the options for them.
+            used = {
+                "mapped",
+                *(() if analysis.weights is None else (*settings.chosen(NEIGHBOURS), "style", "alpha")),
+            }
+            if idle := [name for name in asked if name not in used]:
+                raise InputError(
+                    listed_settings(idle), " is for maps, which ", Setting("mapped", 0), " turns off."
+                )
+            return None
+        if analysis.shapes is None and settings.weights is None:
+            if asked:
+                raise InputError(
+                    listed_settings(asked), " is for maps, and the table has no shapes. ", HOW_TO_ADD_SHAPES
+                )
+            return None
+        try:
+            return _statistics(analysis, settings)
+        except InputError as error:
+            # Shapes that allow no statistic should not cost the user a PCA who never asked for one.
+            if asked:
+                raise
+            analysis.notes.append(
+                Note("Found no clusters, because the spatial statistics could not run. ", error.note)
+            )
+            return None
+
+    def columns(self, _analysis: Analysis, geography: Geography, /) -> pd.DataFrame:
+        return geography.columns()
+
+    def json(self, _analysis: Analysis, geography: Geography, /) -> dict[str, Any]:
+        return {
+            "moran": geography.moran.T,
+            "clusters": {name: local.counts for name, local in geography.clusters.items()},
+            "multivariate": {name: local.counts for name, local in geography.multivariate.items()},
+        }
+
+    def sentences(self, _analysis: Analysis, geography: Geography, /) -> Iterator[str]:
+        for name, local in geography.clusters.items():
+            overall = geography.moran.loc[name]
+            pattern = "shows no overall spatial pattern"
+            if overall["p_value"] <= geography.settings.alpha:
+                pattern = "is alike among neighbours" if overall["z"] > 0 else "differs between neighbours"
+            evidence = f"Moran's I {two_decimals(overall['statistic'])}, {p_clause(overall['p_value'])}"
+            yield f"{name} {pattern} ({evidence}). {_clusters_sentence(geography, local.table['cluster'])}"
+
+
+def _statistics(analysis: Analysis, settings: ClusterSettings) -> Geography:
+    weights, scores, notes = analysis.inputs.weights, analysis.scores, analysis.notes
+    leading = list(scores.columns[: settings.mapped])
+    if len(leading) < scores.shape[1]:
+        mapped = f"Mapped the first {len(leading)} of {scores.shape[1]} components. "
+        notes.append(Note(mapped, Setting("mapped"), " changes that."))
+    test = {
+        name: getattr(settings, name)
+        for name in ("permutations", "alternative", "alpha", "correction", "style", "seed")
+    }
+    moran = autocorrelation.moran(scores, weights, settings.style, alternative=settings.alternative).table
+    clusters = {name: autocorrelation.local_moran(scores[name], weights, **test) for name in leading}
+    multivariate = _multivariate(analysis, settings, test)
+    notes += _test_notes([*clusters.values(), *multivariate.values()], notes)
+    boxes = {name: autocorrelation.box_classes(scores[name]) for name in leading}
+    return Geography(weights, moran, clusters, boxes, multivariate, settings, analysis.shapes)
+
+
+def _test_notes(results: list[LocalResult], earlier: list[str]) -> list[str]:
+    """Each new note once, after the names of the tests that it is about."""
+    tests: dict[str, dict[str, None]] = {}
+    for result in results:
+        for note in (note for note in result.notes if note not in earlier):
+            tests.setdefault(note, {})[result.method] = None
+    return [Note(f"{listed(names)}: ", note) for note, names in tests.items()]
+
+
+def _multivariate(
+    analysis: Analysis, settings: ClusterSettings, test: dict[str, Any]
+) -> dict[str, LocalResult]:
+    values = analysis.values
+    if settings.multivariate is False:
+        return {}
+    if settings.multivariate is None and len(values) > MULTIVARIATE_ROW_LIMIT:
+        skipped = (
+            "Skipped the multivariate local Geary and the neighbour match test, which are slow above "
+            f"{MULTIVARIATE_ROW_LIMIT:,} rows. "
+        )
+        analysis.notes.append(Note(skipped, Setting("multivariate", True), " runs them."))
+        return {}
+    results: dict[str, LocalResult] = {}
+    try:
+        results["geary"] = autocorrelation.local_geary(values, analysis.inputs.weights, **test)
+        if analysis.shapes is not None:
+            results["match"] = autocorrelation.neighbor_match(
+                values,
+                analysis.shapes,
+                settings.match_neighbours,
+                alpha=settings.alpha,
+                correction=settings.correction,
+            )
+    except InputError as error:
+        if settings.multivariate:
+            raise
+        skipped = f"Skipped the {'neighbour match test' if results else 'multivariate local tests'}. "
+        analysis.notes.append(Note(skipped, error.note))
+    return results
+
+
+def _clusters_sentence(geography: Geography, cluster: pd.Series) -> str:
+    from eigenatlas.analysis.places import whereabouts
+
+    parts = []
+    for label, level in (("High-High", "high"), ("Low-Low", "low")):
+        members = (cluster == label).to_numpy()
+        if members.any():
+            place = "" if geography.shapes is None else f", {whereabouts(geography.centres, members)}"
+            parts.append(
+                f"{counted(int(members.sum()), 'row is', 'rows are')} in clusters of {level} scores{place}"
+            )
+    if outliers := int(cluster.isin(["Low-High", "High-Low"]).sum()):
+        parts.append(
+            f"{counted(outliers, 'row stands out from its', 'rows stand out from their')} neighbours"
+        )
+    sentence = "; ".join(parts) or "no local cluster is significant"
+    return f"{sentence[0].upper()}{sentence[1:]}."

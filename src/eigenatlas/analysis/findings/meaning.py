@@ -1,0 +1,87 @@
+"""What the components mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from eigenatlas import spectra
+from eigenatlas.analysis.findings import Finding
+from eigenatlas.numbers import percent
+from eigenatlas.phrases import counted, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigenatlas.analysis.component_result import Analysis
+
+LEADING = 5
+STRONGEST = 5
+
+
+class MeaningFinding(Finding["Analysis", tuple[int, ...]]):
+    """Its value is the plane that the biplot shows, so a mistyped one is refused before any slower finding."""
+
+    name = "meaning"
+    streams = True
+
+    def compute(self, analysis: Analysis, /) -> tuple[int, ...]:
+        return analysis.plane
+
+    def json(self, analysis: Analysis, _plane: tuple[int, ...], /) -> dict[str, Any]:
+        fit = analysis.fit
+        return {
+            "explained_variance_ratio": fit.explained_variance_ratio_,
+            "loadings": fit.loadings_,
+            "correlations": fit.correlations_,
+        }
+
+    def sentences(self, analysis: Analysis, _plane: tuple[int, ...], /) -> Iterator[str]:
+        fit, bands = analysis.fit, analysis.spectra
+        for name, share in zip(fit.component_names_[:LEADING], fit.explained_variance_ratio_, strict=False):
+            told = (
+                meaning(fit.correlations_[name])
+                if bands is None
+                else spectral_meaning(fit.loadings_[name], bands.axis)
+            )
+            yield f"{analysis.method.scope}{told} ({percent(share)} of the variance)."
+        if len(rest := fit.explained_variance_ratio_[LEADING:]):
+            others = (
+                "The last component holds" if len(rest) == 1 else f"The other {len(rest):,} components hold"
+            )
+            yield f"{others} {percent(rest.sum())}."
+
+
+def meaning(correlations: pd.Series) -> str:
+    """One component, told by its strongest variables.
+
+    >>> import pandas as pd
+    >>> meaning(pd.Series({"rain": 0.9, "sun": -0.8, "cloud": 0.7, "wind": 0.1}, name="PC1"))
+    'PC1 contrasts rain and cloud with sun'
+    """
+    strength = correlations.abs().fillna(0).sort_values(ascending=False, kind="stable")
+    strong = correlations[strength.index[strength >= strength.iloc[0] / 2]]
+    named = strong.head(STRONGEST)
+    # A contrast keeps both its sides, even when one side has all the strongest variables.
+    if (opposed := strong[strong * strong.iloc[0] < 0]).size and opposed.index[0] not in named.index:
+        named = strong[[*named.index[: STRONGEST - 2], *opposed.index[:2]]]
+    high, low = (listed(side, limit=None) for side in (named.index[named > 0], named.index[named < 0]))
+    if high and low:
+        return f"{correlations.name} contrasts {high} with {low}"
+    if len(named) == 1:
+        return f"{correlations.name} is mostly {high}" if high else f"{correlations.name} is mostly low {low}"
+    alike = int((strong.abs() >= 0.9 * strength.iloc[0]).sum()) - len(named)
+    more = f"; {counted(alike, 'more variable follows', 'more variables follow')} it nearly as closely"
+    return f"{correlations.name} {'rises' if high else 'falls'} with {high or low}{more if alike > 0 else ''}"
+
+
+def spectral_meaning(loadings: pd.Series, axis: spectra.Axis) -> str:
+    """One component, told by the stretches of the axis where its loadings are largest.
+
+    Correlations would not do: a band that barely varies can follow a component perfectly.
+    """
+    found = spectra.stretches(loadings, axis, count=4).sort_values("start")
+    high, low = (listed(found["range"][side]) for side in (found["value"] > 0, found["value"] < 0))
+    if high and low:
+        return f"{loadings.name} contrasts {high} with {low}"
+    return f"{loadings.name} {'rises' if high else 'falls'} most with {high or low}"

@@ -1,0 +1,104 @@
+"""Which rows lie beyond the limits for T² and Q, and why."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from eigenatlas import pca as toolkit
+from eigenatlas import spectra
+from eigenatlas.analysis.findings import Finding
+from eigenatlas.notes import Note, Setting
+from eigenatlas.phrases import counted, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.arrays import Floats
+
+FAR_BEYOND = 3
+
+
+@dataclass(frozen=True, eq=False)
+class OddRows:
+    """``count`` is that of the whole table, or None if a streamed one was read only once."""
+
+    analysis: Analysis
+    count: int | None
+
+    @cached_property
+    def oddest(self) -> pd.DataFrame:
+        """The rows furthest beyond a limit, by position, with the variables that put them there."""
+        import numpy as np
+
+        analysis, limits = self.analysis, self.analysis.diagnostics
+        positions = analysis.notable_rows()[0]
+        result = limits.table[["t2", "q"]].iloc[positions].set_axis(positions)
+        if not len(positions):
+            return result.assign(label=[], variables=[])
+        excess = np.nan_to_num(result.to_numpy() / (limits.t2_limit, limits.q_limit))
+        t2_parts, q_parts = toolkit.odd_variables(analysis.pca, analysis.values.iloc[positions])
+        causes = [
+            self._largest(parts) for parts in np.where(excess[:, :1] >= excess[:, 1:], t2_parts, q_parts)
+        ]
+        return result.assign(label=analysis.labels.iloc[positions].to_numpy(), variables=causes)
+
+    def _largest(self, parts: Floats) -> list[str]:
+        """Up to three variables whose parts are at least a third of the largest; for spectra, ranges of bands."""
+        if (bands := self.analysis.spectra) is not None:
+            return list(spectra.stretches(parts, bands.axis, count=2)["range"])
+        order = (-parts).argsort(kind="stable")[:3]
+        return list(self.analysis.values.columns[order[parts[order] >= parts[order[0]] / 3]])
+
+
+class OddRowsFinding(Finding["Analysis", OddRows]):
+    name = "odd_rows"
+    streams = True
+
+    def summarize(self, batch: Analysis, /) -> int:
+        return int(batch.diagnostics.table["odd"].sum())
+
+    def compute(self, analysis: Analysis, /) -> OddRows:
+        if (count := analysis.summary(self)) is None:
+            skipped = "Looked for no odd rows, which takes a second pass. "
+            analysis.notes.append(Note(skipped, Setting("scores"), " or a report finds them."))
+        return OddRows(analysis, count)
+
+    def json(self, analysis: Analysis, odd: OddRows, /) -> dict[str, Any]:
+        return {
+            "odd_rows": odd.count,
+            "limits": {"T2": analysis.diagnostics.t2_limit, "Q": analysis.diagnostics.q_limit},
+        }
+
+    def sentences(self, analysis: Analysis, odd: OddRows, /) -> Iterator[str]:
+        if odd.count is None:
+            yield "Odd rows were not looked for."
+        elif not odd.count:
+            yield f"No {analysis.row_nouns[0]} is odd: all lie within the limits for T² and Q."
+        else:
+            yield _oddest_sentence(analysis, odd.count, odd.oddest.head(3))
+
+
+def _oddest_sentence(analysis: Analysis, count: int, oddest: pd.DataFrame) -> str:
+    """How many rows are odd beside how many chance would flag, and the oddest."""
+    found, (one, many) = analysis.diagnostics, analysis.row_nouns
+    limits = {
+        name: limit for name, limit in (("t2", found.t2_limit), ("q", found.q_limit)) if not math.isnan(limit)
+    }
+    expected = analysis.pca.n_samples_ * (1 - (1 - found.alpha) ** len(limits))
+    chance = f"about {expected:,.0f}" if expected >= 1 else "fewer than 1"
+    names = [analysis.row_name(label) for label in oddest["label"]]
+    named = listed(
+        f"{name} (in {listed(causes)})" for name, causes in zip(names, oddest["variables"], strict=True)
+    )
+    sentence = f"{counted(count, f'{one} is', f'{many} are')} odd, where chance alone would flag {chance}"
+    sentence += f": {named}." if count == len(names) else f". The oddest are {named}."
+    # A count near that of chance would otherwise make a gross error sound harmless.
+    furthest = (oddest[list(limits)].iloc[0] / list(limits.values())).max()
+    if furthest >= FAR_BEYOND:
+        sentence += f" At {furthest:,.1f} times the limit, {names[0]} is far out."
+    return sentence

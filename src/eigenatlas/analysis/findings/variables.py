@@ -1,0 +1,91 @@
+"""The variables themselves: their statistics and correlations."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from eigenatlas import linalg
+from eigenatlas import pca as toolkit
+from eigenatlas.analysis.findings import Finding
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.analysis.first_pass import Extremes
+    from eigenatlas.arrays import Integers
+
+MOST_CORRELATED_VARIABLES = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    """Each variable's gaps, and its extremes in the rows of the fit."""
+
+    gaps: Integers
+    extremes: Extremes
+
+    def __add__(self, other: Ranges) -> Ranges:
+        return Ranges(self.gaps + other.gaps, self.extremes + other.extremes)
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """Only a report reads these, and the medians of a long table are slow, so each waits until it is read."""
+
+    analysis: Analysis
+    finding: VariablesFinding
+
+    @cached_property
+    def statistics(self) -> pd.DataFrame:
+        """Each variable in the rows of the fit. The mean and standard deviation follow the row weights."""
+        import pandas as pd
+
+        analysis = self.analysis
+        table = pd.DataFrame({"mean": analysis.pca.mean_, "sd": analysis.pca.std_}, analysis.values.columns)
+        if (ranges := analysis.summary(self.finding)) is None:
+            return table
+        table.insert(0, "gaps", ranges.gaps)
+        median = (
+            {"median": analysis.fit_rows.of(analysis.values).median()} if analysis.inputs.is_whole else {}
+        )
+        return table.assign(min=ranges.extremes.lowest, **median, max=ranges.extremes.highest)
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame | None:
+        """The correlations among the variables, or None if there are too many to read."""
+        import numpy as np
+        import pandas as pd
+
+        names = self.analysis.values.columns
+        if len(names) > MOST_CORRELATED_VARIABLES:
+            return None
+        moments = self.analysis.pca.moments_ or self._moments()
+        spread = np.where(moments.constant, np.nan, np.sqrt(moments.squares))
+        return pd.DataFrame((moments.products / np.outer(spread, spread)).clip(-1, 1), names, names)
+
+    def _moments(self) -> linalg.Moments:
+        """A fit with more variables than rows has no cross-products of its own."""
+        analysis = self.analysis
+        values = analysis.fit_rows.of(analysis.values)
+        if analysis.settings.missing == "impute":
+            values = toolkit.fill_gaps(analysis.pca, values)
+        return linalg.Moments.of(values.to_numpy(), analysis.fit_rows.weights)
+
+
+class VariablesFinding(Finding["Analysis", Variables]):
+    name = "variables"
+    streams = True
+
+    def summarize(self, batch: Analysis, /) -> Ranges:
+        from eigenatlas.analysis.first_pass import Extremes
+
+        values, rows = batch.values, batch.fit_rows
+        # Unless gaps are filled, only the rows outside the fit can have any.
+        with_gaps = values if batch.settings.missing == "impute" else values[~rows.used]
+        return Ranges(with_gaps.isna().sum().to_numpy(dtype=int), Extremes.of(rows.of(values)))
+
+    def compute(self, analysis: Analysis, /) -> Variables:
+        return Variables(analysis, self)

@@ -1,0 +1,122 @@
+"""The pass that sums up a streamed table for the fit, and gathers what shows whether its plan was right."""
+
+from dataclasses import dataclass
+from operator import add
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenatlas.analysis.plan import Plan
+from eigenatlas.analysis.row_filter import DistinctCells
+from eigenatlas.analysis.rows import RowCounts
+from eigenatlas.arrays import Floats, Integers
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.source import BatchKey
+from eigenatlas.linalg import Moments
+from eigenatlas.linalg.rows import count_cells, read, subset
+from eigenatlas.pca.tables import as_table
+
+# If this many rows have no gap, the batch probably has none, and is summed without looking for them.
+ROWS_CHECKED_FOR_GAPS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Extremes:
+    """Each column's lowest and highest value; NaN for an empty column."""
+
+    lowest: Floats
+    highest: Floats
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> "Extremes":
+        values = table.to_numpy(dtype=float, na_value=np.nan)
+        return cls(np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
+
+    def __add__(self, other: "Extremes") -> "Extremes":
+        return Extremes(np.fmin(self.lowest, other.lowest), np.fmax(self.highest, other.highest))
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """All that the fit needs of some rows.
+
+    Attributes:
+        moments: Of the prepared values in the rows of the fit.
+        counts: Why the other rows are outside it.
+        infinite: How many infinite cells each variable has.
+        steps: Each step's summary of its input.
+        cells: The cells of the column that marks supplementary rows.
+    """
+
+    moments: Moments
+    counts: RowCounts
+    infinite: Integers
+    steps: list[Any]
+    cells: DistinctCells
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(
+            self.moments.merge(other.moments),
+            self.counts + other.counts,
+            self.infinite + other.infinite,
+            list(map(add, self.steps, other.steps)),
+            self.cells + other.cells,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class PassSummary:
+    """The ``totals`` under the plan, if there was one, and the ``extremes`` of the watched columns."""
+
+    totals: Totals | None
+    extremes: Extremes
+
+    def __add__(self, other: "PassSummary") -> "PassSummary":
+        totals = self.totals + other.totals if self.totals and other.totals else None
+        return PassSummary(totals, self.extremes + other.extremes)
+
+
+@dataclass(frozen=True, eq=False)
+class FirstPass:
+    """Summarises a batch.
+
+    Attributes:
+        plan: The plan to follow. None if the first rows allow none, as when they are all alike.
+        watched: The numeric columns that do not vary in the first rows, and may yet become variables.
+    """
+
+    plan: Plan | None
+    watched: list[str]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*(self.plan.fit_columns if self.plan else ()), *self.watched]))
+
+    def __call__(self, batch: pd.DataFrame, _key: BatchKey) -> PassSummary:
+        extremes = Extremes.of(batch[self.watched]) if self.watched else Extremes(np.empty(0), np.empty(0))
+        return PassSummary(None if self.plan is None else _totals(self.plan, batch), extremes)
+
+
+def _totals(plan: Plan, batch: pd.DataFrame) -> Totals:
+    offered, values, summaries = plan.offered(batch), plan.measured(Dataset(batch)), []
+    shaping = plan.shaping(batch) if plan.steps else offered
+    for step in plan.steps:
+        summaries.append(step.summarize(values if shaping.all() else values[shaping]))
+        values = step.transform(values)
+    matrix = as_table(values).matrix
+
+    def summed(complete: bool) -> tuple[Moments, RowCounts]:
+        rows, counts = plan.select_rows(batch, None if complete else values, offered)
+        return Moments.of(subset(matrix, rows.used), rows.weights), counts
+
+    # A gap makes the moments NaN, so a complete batch is spared the search for gaps.
+    complete = bool(np.isfinite(read(matrix, slice(0, ROWS_CHECKED_FOR_GAPS))).all())
+    moments, counts = summed(complete)
+    if complete and not moments.finite:
+        moments, counts = summed(complete=False)
+    all_finite = moments.finite and counts.used == len(batch)
+    infinite = np.zeros(matrix.shape[1], dtype=np.intp) if all_finite else count_cells(matrix, np.isinf)[1]
+    marker = plan.row_filter
+    cells = DistinctCells([], []) if marker is None else marker.summarize(batch[marker.column])
+    return Totals(moments, counts, infinite, summaries, cells)

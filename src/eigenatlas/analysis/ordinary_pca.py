@@ -1,0 +1,154 @@
+"""The ordinary PCA that the settings ask for. Other methods take their number of components from it."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from eigenatlas.analysis.inputs import Inputs
+from eigenatlas.analysis.settings import Settings
+from eigenatlas.analysis.steps.rates import size_notes
+from eigenatlas.data.names import find_columns, split_names
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting, caution
+from eigenatlas.pca import PCA
+from eigenatlas.pca.options import check_options
+from eigenatlas.pca.tables import refuse_infinite
+from eigenatlas.phrases import listed
+
+FEWEST_SHOWN = 2
+FEW_EFFECTIVE_ROWS = 10
+# Parallel analysis misses weak components behind a dominant one, as spectra nearly always have.
+SHARE_FOR_SPECTRA = 0.99
+# Real mixtures seldom vary in more ways than this.
+MOST_SIGNALS = 20
+
+
+def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
+    """The PCA of the rows of the fit, with a note for each choice made on the user's behalf.
+
+    It takes the user's names and orientation only if it is ``named``.
+    """
+    inputs.notes += inputs.row_counts.notes(inputs.codebook.row_weights, inputs.plan.missing)
+    variables, totals = inputs.values.columns, inputs.totals
+    pca = _unfitted(inputs, variables, named)
+    if totals is None:
+        pca.fit(inputs.fit_rows.of(inputs.values), sample_weight=inputs.fit_rows.weights)
+    else:
+        refuse_infinite(totals.infinite, variables)
+        weighted = inputs.codebook.row_weights is not None
+        pca.fit_moments(totals.moments.with_mean_weight_one() if weighted else totals.moments, variables)
+    inputs.notes += [*pca.notes_, *_choice_notes(pca, inputs.settings)]
+    if inputs.plan.bands is not None:
+        inputs.notes += _noise_notes(pca, inputs.settings)
+    elif inputs.codebook.per is None:
+        inputs.notes += size_notes(pca, inputs.dataset.table)
+    return pca
+
+
+def check_pca(inputs: Inputs[Settings], variables: pd.Index) -> None:
+    """Refuse the options that a PCA of these variables would refuse."""
+    check_options(_unfitted(inputs, variables, named=True), variables)
+
+
+def _unfitted(inputs: Inputs[Settings], variables: pd.Index, named: bool) -> PCA:
+    settings, is_spectra = inputs.settings, inputs.plan.bands is not None
+    naming = naming_options(settings, list(variables))
+    rule = SHARE_FOR_SPECTRA if is_spectra else "parallel"
+    is_count = isinstance(settings.components, Integral)
+    return PCA(
+        rule if settings.components is None else settings.components,
+        scale=not is_spectra if settings.scale is None else bool(settings.scale),
+        ddof=settings.ddof,
+        min_components=1 if is_count else max(FEWEST_SHOWN, len(naming["names"] or ())),
+        whiten=settings.whiten,
+        rotation=settings.rotation,
+        missing="impute" if settings.missing == "impute" else "drop",
+        seed=settings.seed,
+        **(naming if named else {}),
+    )
+
+
+def naming_options(settings: Settings, variables: Sequence[str]) -> dict[str, Any]:
+    """The arguments ``names`` and ``orient``, as every estimator takes them."""
+    names = list(split_names(settings.names))
+    if taken := [name for name in names if name.casefold() in ("t2", "q", "odd")]:
+        raise InputError(
+            f"A component cannot be named {listed(taken)}: the scores have such a column already."
+        )
+    return {"names": names or None, "orient": _orientation(settings.orient, variables, names)}
+
+
+def _orientation(
+    requests: Sequence[str] | Mapping[str, str], variables: Sequence[str], names: list[str]
+) -> Any:
+    """``["income", "PC2=age"]`` as a mapping. Variables without a component go to the first ones not named."""
+    wanted = dict(requests) if isinstance(requests, Mapping) else {}
+    bare = []
+    for request in () if isinstance(requests, Mapping) else split_names(requests, variables):
+        component, equals, variable = (part.strip() for part in request.partition("="))
+        if not equals or request in variables:
+            bare.append(request)
+        elif wanted.setdefault(component, variable) != variable:
+            raise InputError(
+                Setting("orient"), f" names {component} twice. Give each component one variable."
+            )
+    free = (f"PC{k + 1}" for k in count() if not {f"PC{k + 1}", *names[k : k + 1]} & wanted.keys())
+    wanted |= dict(zip(free, bare, strict=False))
+    return dict(zip(wanted, find_columns(wanted.values(), variables, "the variables"), strict=True)) or None
+
+
+def find_component(estimator: Any, text: str) -> int:
+    """The position of a component typed as its name, or as its number counting from 1."""
+    text = str(text)
+    return estimator.component_position(f"PC{text}" if text.isdigit() else text)
+
+
+def plane_of(estimator: Any, requests: Sequence[str]) -> tuple[int, ...]:
+    """The positions of the components on the axes of biplots: two, or one if there are no more."""
+    if not requests:
+        return tuple(range(min(2, len(estimator.component_names_))))
+    plane = tuple(
+        find_component(estimator, name) for name in split_names(requests, estimator.component_names_)
+    )
+    if len(plane) != 2 or plane[0] == plane[1]:
+        raise InputError(
+            Setting("plane"), " takes two different components, as in ", Setting("plane", "1,3"), "."
+        )
+    return plane
+
+
+def _choice_notes(pca: PCA, asked: Settings) -> list[str]:
+    """How the scaling and the number of components were chosen, where the user did not choose."""
+    notes: list[str] = []
+    if asked.scale is None and pca.scale:
+        scaled = "Scaled every variable to unit variance, so that units do not matter. "
+        notes.append(Note(scaled, Setting("scale", False), " only centres them."))
+    elif asked.scale is None:
+        centred = "Centred the bands without scaling them, as is usual for spectra. "
+        notes.append(Note(centred, Setting("scale", True), " scales them."))
+    if asked.row_weights is not None:
+        worth = f"Weighted, the {pca.n_samples_:,} rows count as {pca.effective_samples_:,.1f} equal ones."
+        few = pca.effective_samples_ < min(FEW_EFFECTIVE_ROWS, pca.n_samples_ / 2)
+        notes.append(caution(f"{worth} A few heavy rows decide the components.") if few else worth)
+    if asked.components is None:
+        rule = "parallel analysis" if pca.n_components == "parallel" else f"a share of {pca.n_components:.0%}"
+        chose = f"Chose the number of components by {rule}. "
+        notes.append(Note(chose, Setting("components"), " takes a count, a share or a rule."))
+    return notes
+
+
+def _noise_notes(pca: PCA, asked: Settings) -> list[str]:
+    """A caution if the default share of the variance took so many components that most must be noise."""
+    if asked.components is not None or pca.n_components_ <= MOST_SIGNALS:
+        return []
+    return [
+        caution(
+            f"It takes {pca.n_components_:,} components to reach {pca.n_components:.0%} of the variance, so most of "
+            "them are probably noise, and they can hide odd spectra. ",
+            Note(Setting("components", "parallel"), " keeps those that stand out from the noise, and "),
+            Note(Setting("preprocess", "savgol:15:2:0"), " smooths it."),
+        )
+    ]

@@ -1,0 +1,144 @@
+"""From a source to a method's inputs: the codebook, and the fitted steps.
+
+The plan is drafted from the source's first rows. If those are all its rows, that is the end of it. Otherwise a
+pass sums up the table under the plan, the plan is drafted again from what the pass showed, and the pass is
+repeated until the two agree. A clean table takes one pass.
+"""
+
+from dataclasses import replace
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenatlas.analysis import spectral
+from eigenatlas.analysis.first_pass import Extremes, FirstPass, PassSummary
+from eigenatlas.analysis.inputs import Inputs
+from eigenatlas.analysis.methods import Method
+from eigenatlas.analysis.plan import Plan
+from eigenatlas.analysis.row_filter import RowFilter
+from eigenatlas.analysis.settings import SharedSettings
+from eigenatlas.analysis.steps import Step
+from eigenatlas.analysis.steps.registry import steps_for
+from eigenatlas.data.codebook import Role
+from eigenatlas.data.dataset import ColumnValuesError
+from eigenatlas.data.draft.measurements import Extent
+from eigenatlas.data.draft.roles import draft_codebook
+from eigenatlas.data.frames import is_numeric
+from eigenatlas.data.source import Source
+from eigenatlas.errors import InputError
+
+# The reading, the roles and each step settle in turn, so only a file that keeps changing needs more.
+MOST_PASSES = 12
+
+LastPass = tuple[FirstPass, PassSummary]
+
+
+def prepare(source: Source, settings: SharedSettings, method: Method[Any]) -> Inputs[Any]:
+    """The inputs that all the source's rows call for."""
+    last: LastPass | None = None
+    for _ in range(MOST_PASSES):
+        try:
+            inputs = _draft(source, settings, method, last)
+        except ColumnValuesError:
+            if source.is_whole or last is not None:
+                raise
+            inputs = None
+        if inputs is not None and (inputs.is_whole or inputs.totals is not None):
+            return inputs
+        work = FirstPass(inputs.plan if inputs else None, _constant_columns(source.head.table))
+        if inputs is not None:
+            method.check_streamed(inputs, work.watched)
+        summary = reduce(add, source.map(work, "Fitting", work.columns))
+        last = None if source.misread else (work, summary)
+    raise InputError("The table reads differently each time. Wait until it is written completely.")
+
+
+def _constant_columns(head: pd.DataFrame) -> list[str]:
+    numeric = [name for name, dtype in head.dtypes.items() if is_numeric(dtype)]
+    extremes = Extremes.of(head[numeric])
+    return [
+        name for name, varies in zip(numeric, extremes.highest > extremes.lowest, strict=True) if not varies
+    ]
+
+
+def _draft(
+    source: Source, settings: SharedSettings, method: Method[Any], last: LastPass | None
+) -> Inputs[Any]:
+    """The best inputs so far. They have the last pass's totals only if it followed the very same plan."""
+    preparation = settings.preparation
+    dataset, choices = spectral.with_groups(
+        source.head.arranged(**preparation.layout), preparation.group_from, settings.column_choices
+    )
+    notes = list(dataset.notes)
+    bands = spectral.find_bands(dataset, preparation, choices)
+    extent = Extent(source.rows, _extremes(dataset.table, last))
+    codebook = draft_codebook(
+        dataset, choices, notes, None if bands is None else list(bands.columns_), extent
+    )
+    if bands is not None:
+        notes += spectral.band_notes(dataset, bands, codebook, preparation)
+
+    earlier, totals = (last[0].plan, last[1].totals) if last else (None, None)
+    row_filter = None
+    if preparation.supplementary_rows is not None:
+        cells = dataset.table[codebook.columns(Role.ROW_FILTER)[0]]
+        cells = cells if totals is None else totals.cells.like(cells)
+        row_filter = RowFilter.of(preparation.supplementary_rows, cells)
+        row_filter.holds(cells, required=source.is_whole or totals is not None)
+
+    plan = Plan(
+        codebook, bands, list(steps_for(preparation, codebook, bands)), row_filter, preparation.missing
+    )
+    inputs = Inputs(
+        replace(dataset, codebook=codebook), settings, method, plan, notes, source.rows, source.is_whole
+    )
+    method.check_columns(inputs)
+    if (
+        earlier is None
+        or totals is None
+        or (earlier.columns, earlier.row_filter) != (plan.columns, row_filter)
+    ):
+        _fit_steps(inputs, [], [])
+    elif _fit_steps(inputs, earlier.steps, totals.steps):
+        inputs.totals = totals
+    return inputs
+
+
+def _extremes(head: pd.DataFrame, last: LastPass | None) -> pd.DataFrame:
+    """The first rows, with the whole table's extremes in the columns that do not vary there."""
+    if last is None or not (watched := last[0].watched):
+        return head
+    found = pd.DataFrame([last[1].extremes.lowest, last[1].extremes.highest], columns=watched)
+    return pd.concat([pd.DataFrame(head).drop(columns=watched), found], axis="columns")
+
+
+def _fit_steps(inputs: Inputs[Any], earlier: list[Step], summaries: list[Any]) -> bool:
+    """Fit each step to its summary from the last pass or, without one, to the rows at hand.
+
+    Returns whether every step learnt what it had learnt for that pass. Once one has not, the later ones were
+    given the wrong values, and their summaries are of no use.
+    """
+    if not inputs.plan.steps:
+        return True
+    values, shaping, unchanged = inputs.measured, inputs.plan.shaping(inputs.dataset.table), bool(summaries)
+    for place, step in enumerate(inputs.plan.steps):
+        if unchanged:
+            step.fit_summary(summaries[place], values.columns)
+            unchanged = _learnt_alike(step, earlier[place])
+        else:
+            # The first rows of a file may all be supplementary, and then they are the best guess there is.
+            rows = values[shaping] if shaping.any() and not shaping.all() else values
+            step.fit_summary(step.summarize(rows), values.columns)
+        inputs.notes += step.notes_
+        values = step.transform(values)
+    inputs.values = values
+    return unchanged
+
+
+def _learnt_alike(first: Step, second: Step) -> bool:
+    return all(
+        np.array_equal(getattr(first, name), getattr(second, name)) for name in first.stored_attributes
+    )

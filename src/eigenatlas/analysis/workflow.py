@@ -1,0 +1,101 @@
+"""What a command can run: its methods and findings, and the settings that those add up to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, make_dataclass, replace
+from functools import cache
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting, joined
+from eigenatlas.options import Options, option
+from eigenatlas.validation import one_of
+
+if TYPE_CHECKING:
+    from eigenatlas.analysis.findings import Finding
+    from eigenatlas.analysis.methods import Method
+    from eigenatlas.analysis.result import Result
+    from eigenatlas.analysis.settings import SharedSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Workflow:
+    """The parts of one kind of analysis.
+
+    Attributes:
+        command: The command that writes its report.
+        function: The function that runs it in Python.
+        shared: The settings that belong to no one method or finding.
+        selector: The setting that names the method.
+        result: Where the class of its result is, as ``module:name``.
+        methods: The methods, of which one runs.
+        findings: The findings, in the order of their sentences.
+    """
+
+    command: str
+    function: str
+    shared: type[SharedSettings]
+    selector: str
+    result: str
+    methods: list[Any]
+    findings: list[Finding[Any, Any]]
+
+    @property
+    def settings(self) -> type[Any]:
+        """The class that holds the shared settings and those of every method and finding."""
+        groups = dict.fromkeys(part.settings for part in (*self.methods, *self.findings) if part.settings)
+        summaries = " ".join(f"{method.name}: {method.summary}" for method in self.methods)
+        return _combined((*reversed(groups), self.shared), self.selector, summaries)
+
+    @property
+    def result_type(self) -> type[Result[Any]]:
+        return resolve_name(self.result)
+
+    def method_for(self, settings: SharedSettings) -> Method[Any]:
+        """The method that the settings name, once it is sure that no option would have to be ignored."""
+        methods = {method.name: method for method in self.methods}
+        chosen = methods[one_of(Setting(self.selector), settings.method_name, methods)]
+        takers: dict[str, list[str]] = {}
+        for method in self.methods:
+            own = (
+                set(method.settings.setting_names()) - set(self.shared.setting_names())
+                if method.settings
+                else set()
+            )
+            for name in own.union(method.takes):
+                takers.setdefault(name, []).append(method.name)
+        for name, value in settings.chosen().items():
+            # Asking for none of something is honoured by every method.
+            is_none = type(value) is int and value == 0
+            if not is_none and chosen.name not in takers.get(name, methods):
+                others = joined((Setting(self.selector, other) for other in takers[name]), " or ")
+                raise InputError(Setting(name), " works with ", others, f", not with {chosen.name}.")
+        for part in (chosen, *self.findings):
+            part.check(settings)
+        return chosen
+
+
+@cache
+def _combined(bases: tuple[Any, ...], selector: str, summaries: str) -> type:
+    """The class with all these bases, whose ``selector`` has the methods' summaries in its help."""
+    default, declared = next(rest for name, *rest in bases[-1].declared() if name == selector)
+    described = option(default, **vars(replace(declared, help=f"{declared.help} {summaries}")))
+
+    def reduce(settings: Options) -> tuple[Any, ...]:
+        """A class made at run time has no name to be pickled under, so a worker makes it again."""
+        return _rebuilt, ((bases, selector, summaries), vars(settings))
+
+    return make_dataclass(
+        bases[-1].__name__,
+        [(selector, Any, described)],
+        bases=bases,
+        namespace={"__reduce__": reduce},
+        frozen=True,
+        kw_only=True,
+    )
+
+
+def _rebuilt(parts: tuple[Any, ...], values: Mapping[str, Any]) -> Options:
+    return _combined(*parts)(**values)

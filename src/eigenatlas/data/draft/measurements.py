@@ -1,0 +1,131 @@
+"""Which columns are measurements, when the user has not said."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from eigenatlas.data.codebook import Entry, Role
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.draft.coordinates import find_coordinates, find_gis_fields
+from eigenatlas.data.draft.identifiers import find_identifiers
+from eigenatlas.data.frames import is_numeric
+from eigenatlas.notes import Note, Part, Setting
+from eigenatlas.phrases import listed
+
+# Names and this many rows settle a role, so that choosing costs nothing on a long table.
+SAMPLE_ROWS = 5_000
+SAMPLE_CELLS = 2_000_000
+NAMES_IN_A_NOTE = 40
+
+TO_USE = Note(" Name a column in ", Setting("variables"), " to use it.")
+TO_MAP = Note(" ", Setting("xy", "X,Y"), " and ", Setting("crs"), " put the rows on a map.")
+USES_OF_TEXT = Note(
+    *(" ", Setting("id"), " names the rows by such a column, ", Setting("group"), " colours them, and "),
+    *(Setting("supplementary"), " describes them."),
+)
+
+
+class Extent(NamedTuple):
+    """What the rules need to know of a whole table when only its first rows are at hand.
+
+    ``extremes`` holds each numeric column's lowest and highest value, in any number of rows.
+    """
+
+    rows: int
+    extremes: pd.DataFrame
+
+
+@dataclass
+class Candidates:
+    """The columns that may still become variables, and those left out so far, with a note on each kind."""
+
+    dataset: Dataset
+    remaining: list[str]
+    notes: list[str]
+    ignored: list[Entry] = field(default_factory=list)
+
+    def leave_out(self, columns: Collection[str], why: str, *advice: Part) -> None:
+        """Leave out those of the columns that remain. A mapping gives each a reason of its own."""
+        reasons = columns if isinstance(columns, Mapping) else dict.fromkeys(columns, "")
+        if names := self.drop(reasons, why):
+            self.notes.append(Note(f"Left out as {why}: {_with_reasons(names, reasons)}.", *advice))
+
+    def drop(self, reasons: Mapping[str, str], why: str) -> list[str]:
+        """Leave them out without a note, and return their names."""
+        names = [name for name in self.remaining if name in reasons]
+        self.remaining = [name for name in self.remaining if name not in reasons]
+        self.ignored += [
+            Entry(name, Role.IGNORE, ": ".join(filter(None, [why, reasons[name]]))) for name in names
+        ]
+        return names
+
+
+def keep_numeric(candidates: Candidates, text_has_uses: bool) -> None:
+    """Leave out text, and columns of true and false."""
+    dataset = candidates.dataset
+    dtypes = dataset.table.dtypes.to_dict()
+    others = [name for name in candidates.remaining if not is_numeric(dtypes[name])]
+    flags = [name for name in others if dtypes[name].kind == "b"]
+    for name in others:
+        if cells := dataset.stray_cells_in(name):
+            candidates.drop({name: ""}, "numeric except for a few cells")
+            start = f"Left out {name}, which is numeric except for "
+            advice = Note(
+                ". Correct them, or declare them missing with ", Setting("gaps"), ", to use the column."
+            )
+            candidates.notes.append(Note(start, cells, advice, shareable=Note(start, "a few cells", advice)))
+    candidates.leave_out(set(others) - set(flags), "not numeric", USES_OF_TEXT if text_has_uses else "")
+    candidates.leave_out(
+        flags, "true or false", " Name a column in ", Setting("variables"), " to use it as 1 and 0."
+    )
+
+
+def keep_measurements(candidates: Candidates, extent: Extent | None) -> None:
+    """Of numeric columns, leave out the constant ones, coordinates, a GIS's own fields and identifiers."""
+    dataset, table = candidates.dataset, candidates.dataset.table
+    n_rows, extremes = extent or (len(table), table)
+    sample = table.head(max(200, min(SAMPLE_ROWS, SAMPLE_CELLS // max(table.shape[1], 1))))
+    numeric = [name for name, dtype in table.dtypes.items() if is_numeric(dtype)]
+
+    candidates.leave_out(
+        dict(_without_variation(extremes, sample, candidates.remaining)), "having no variation"
+    )
+    coordinates, place_doubts = find_coordinates(sample, numeric)
+    is_mapped = dataset.shapes is not None or dataset.coordinates
+    candidates.leave_out(
+        [*dataset.coordinates, *coordinates], "coordinates", TO_USE, "" if is_mapped else TO_MAP
+    )
+    fields, size_doubts = find_gis_fields(sample, candidates.remaining)
+    candidates.leave_out(fields, "the shapes' own area or length", TO_USE)
+    identifiers, code_doubts = find_identifiers(sample, numeric, n_rows)
+    candidates.leave_out(identifiers, "identifiers", TO_USE)
+
+    doubts = code_doubts | size_doubts | place_doubts
+    if doubtful := [name for name in candidates.remaining if name in doubts]:
+        unsure = f"Kept, though unsure: {_with_reasons(doubtful, doubts)}. "
+        candidates.notes.append(Note(unsure, Setting("exclude"), " leaves a column out."))
+
+
+def _without_variation(
+    table: pd.DataFrame, sample: pd.DataFrame, names: list[str]
+) -> Iterator[tuple[str, str]]:
+    """Only columns that are constant in the sample need a look at every row."""
+    values = sample[names]
+    for name in values.columns[~(values.max() > values.min()).fillna(False).astype(bool)]:
+        if table[name].isna().all():
+            yield name, "empty"
+        elif table[name].min() == table[name].max():
+            yield name, "constant"
+
+
+def _with_reasons(names: list[str], reasons: Mapping[str, str]) -> str:
+    """Names that share a reason are listed before it once."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(reasons[name], []).append(name)
+    return "; ".join(
+        listed(group, NAMES_IN_A_NOTE) + (f" ({reason})" if reason else "")
+        for reason, group in groups.items()
+    )

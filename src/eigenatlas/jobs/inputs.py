@@ -1,0 +1,93 @@
+"""Opening the files that a job names."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from eigenatlas import weights as builders
+from eigenatlas.analysis.settings import SharedSettings
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.source import Source, TableSource
+from eigenatlas.errors import InputError
+from eigenatlas.io.joining import join_datasets
+from eigenatlas.io.reading import open_file
+from eigenatlas.jobs.cluster import connected
+from eigenatlas.jobs.options import FileName, Job
+from eigenatlas.jobs.streaming import choose_stream
+from eigenatlas.notes import Note, Setting
+from eigenatlas.options import listed_settings
+
+
+@contextmanager
+def open_source(
+    job: Job, layout: Mapping[str, Any], obstacle: str | None, maps: bool
+) -> Iterator[tuple[Source, list[str]]]:
+    """The job's table with its shapes, whole or streamed, and notes on that choice.
+
+    Args:
+        job: The files.
+        layout: The arguments of `read` that say how spectra lie in the file.
+        obstacle: Why the work needs all rows at once, as a clause, if it does.
+        maps: Whether shapes, if the table has any, are to be mapped.
+    """
+    obstacle = obstacle or all_rows_clause(
+        [*job.joining.needing_all_rows(), *job.weights_file.needing_all_rows()]
+    )
+    with (
+        open_file(job.file, **job.reading.chosen(), **layout) as file,
+        connected(job.scaling.scheduler) as cluster,
+    ):
+        stream, notes = choose_stream(job, file, cluster, obstacle, maps)
+        yield stream or TableSource(_joined(file.read(), job)), notes
+
+
+def all_rows_clause(settings: list[Setting]) -> str | None:
+    """That these settings rule out streaming, if there are any."""
+    if not settings:
+        return None
+    return Note(listed_settings(settings), f" {'needs' if len(settings) == 1 else 'need'} all rows at once")
+
+
+def _joined(dataset: Dataset, job: Job) -> Dataset:
+    joining = job.joining
+    if joining.join is None or joining.on is None:
+        return dataset
+    with open_file(joining.join, layer=joining.join_layer) as boundaries:
+        dataset = join_datasets(dataset, boundaries.read(), joining.on)
+    return _recorded(dataset, joining.chosen() | {"join": Path(joining.join).name})
+
+
+def weights_path(settings: SharedSettings) -> FileName | None:
+    """The file that the setting ``weights`` names, if it names one."""
+    asked = settings.weights
+    return asked if isinstance(asked, str | PathLike) and not builders.is_spec(str(asked)) else None
+
+
+def with_weights_file(job: Job, source: Source, settings: SharedSettings) -> tuple[Source, SharedSettings]:
+    """The settings with the weights themselves in place of their file's name, which the source then records."""
+    path, options = weights_path(settings), job.weights_file
+    if path is None:
+        if options.weights_values != "links" or (options.weights_id and not options.save_weights):
+            described = listed_settings(["weights_id", "weights_values"])
+            raise InputError(described, " describe a file. Name one with ", Setting("weights"), ".")
+        return source, settings
+    if not Path(path).expanduser().exists():
+        raise InputError(
+            Setting("weights"),
+            f" takes queen, rook, knn:8, distance:5000 or a file, and there is no file {path}.",
+        )
+    from eigenatlas import read_weights
+
+    weights = read_weights(path, source.head.table, id=options.weights_id, values=options.weights_values)
+    used = {name: value for name, value in options.chosen().items() if name != "save_weights"}
+    return TableSource(_recorded(source.head, {"weights": Path(path).name, **used})), replace(
+        settings, weights=weights
+    )
+
+
+def _recorded(dataset: Dataset, options: Mapping[str, Any]) -> Dataset:
+    """The dataset with further options for the report's last section, which says how to repeat the run."""
+    return replace(dataset, origin=replace(dataset.origin, options={**dataset.origin.options, **options}))

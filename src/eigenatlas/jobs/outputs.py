@@ -1,0 +1,120 @@
+"""Writing the files that a job names."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import eigenatlas as ea
+from eigenatlas.analysis.result import Result
+from eigenatlas.data.source import BatchKey, Saver, Sink, Source
+from eigenatlas.errors import InputError
+from eigenatlas.io.atomic import check_outputs
+from eigenatlas.io.streaming.base import FileStream
+from eigenatlas.io.streaming.saving import scores_file
+from eigenatlas.io.writing import check_writable, write_dataset
+from eigenatlas.jobs.options import FileName, Job
+from eigenatlas.notes import Note, Setting
+
+Sheets = Callable[[], Mapping[str, pd.DataFrame]]
+
+
+def check_files(job: Job, *inputs: FileName | None) -> None:
+    """Refuse, before the work, an output that cannot be written or that would replace an input."""
+    outputs = [job.page, job.scores.scores, job.model.model, job.weights_file.save_weights]
+    check_outputs(outputs, [job.file, job.joining.join, *inputs])
+    if job.scores.scores is not None:
+        check_writable(None, job.scores.scores)
+
+
+class ScoresFile:
+    """Where a source's rows go with their results. Without a path, they go nowhere.
+
+    A stream's rows are written as they go by. A table in memory waits for `finish`, since a workbook also gets
+    the tables of the finished report.
+    """
+
+    def __init__(self, source: Source, path: FileName | None) -> None:
+        self._source, self._path = source, path
+        self._results: pd.DataFrame | None = None
+        self._notes: list[str] = []
+
+    @contextmanager
+    def sink(self) -> Iterator[Sink | None]:
+        if self._path is None:
+            yield None
+        elif isinstance(self._source, FileStream):
+            with scores_file(self._source, self._path) as sink:
+                yield sink
+            self._notes = sink.notes
+        else:
+            check_writable(self._source.head.table, self._path)
+            yield self
+
+    @property
+    def saver(self) -> Saver:
+        def keep(_batch: pd.DataFrame, results: pd.DataFrame, _key: BatchKey) -> pd.DataFrame:
+            return results
+
+        return keep
+
+    def collect(self, results: pd.DataFrame, /) -> None:
+        self._results = results
+
+    def finish(self, rows: Any, sheets: Sheets = dict) -> list[str]:
+        """Write what has waited, beside these rows, and return notes on whatever had to change."""
+        if self._path is None or self._results is None:
+            return self._notes
+        restored = self._source.restore(rows, self._results)
+        is_workbook = Path(self._path).suffix.lower() == ".xlsx"
+        return [*restored.notes, *write_dataset(restored, self._path, sheets=sheets() if is_workbook else {})]
+
+
+def write_results(job: Job, result: Result[Any], scores: ScoresFile | None = None) -> list[object]:
+    """Write every file of the job, add notes on them to the result's, and say what was written."""
+    from eigenatlas.report import outline
+    from eigenatlas.report.blocks import Figure, Table, blocks_of
+
+    document = cache(lambda: outline.document_of(result))
+    result.notes.extend(_save_weights(job, result))
+    notes, written = [], list[object](filter(None, [job.scores.scores, job.model.model]))
+    if scores is not None:
+        notes += scores.finish(
+            result.dataset, lambda: {each.title: each.frame for each in blocks_of(document().sections, Table)}
+        )
+    if job.model.model is not None:
+        model = ea.Model.of(result)
+        ea.save(model, job.model.model)
+        notes += filter(None, [model.method.model_note])
+    if job.has_document:
+        from eigenatlas.report.page import write_page
+        from eigenatlas.report.pictures import save_figures
+
+        if (folder := job.figures.figures) is not None:
+            paths = save_figures(
+                list(blocks_of(document().sections, Figure)), folder, job.figures.figure_format
+            )
+            written.append(f"{len(paths)} figures to {folder}")
+        if job.page is not None:
+            written.append(write_page(document(), job.page, job.title))
+    # These are about files that the report's reader does not have, so the report goes without them.
+    result.notes.extend(notes)
+    return [*written, *filter(None, [job.weights_file.save_weights])]
+
+
+def _save_weights(job: Job, result: Result[Any]) -> list[str]:
+    """Write the neighbours if that was asked for, and return a note if reading them back takes an option."""
+    options, weights = job.weights_file, result.weights
+    if options.save_weights is None:
+        return []
+    if weights is None:
+        raise InputError(Setting("save_weights"), " has nothing to write: this analysis has no neighbours.")
+    ea.write_weights(weights, options.save_weights, result.dataset.table, id=options.weights_id)
+    if (weights.sparse.data == 1).all():
+        return []
+    return [
+        Note("The saved links have weights. Read them back with ", Setting("weights_values", "weights"), ".")
+    ]

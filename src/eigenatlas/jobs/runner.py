@@ -1,0 +1,50 @@
+"""The one runner: refuse impossible outputs, open the table, do the work, and write the results."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from eigenatlas.analysis.applying import Applied, apply_model
+from eigenatlas.analysis.model import Model
+from eigenatlas.analysis.pipeline import run
+from eigenatlas.analysis.settings import SharedSettings
+from eigenatlas.analysis.workflow import Workflow
+from eigenatlas.jobs.inputs import all_rows_clause, open_source, weights_path, with_weights_file
+from eigenatlas.jobs.options import FileName, Job
+from eigenatlas.jobs.outputs import ScoresFile, check_files, write_results
+from eigenatlas.notes import Setting
+
+
+def run_analysis(
+    job: Job, workflow: Workflow, settings: SharedSettings, one_pass: bool
+) -> tuple[Any, list[object]]:
+    """Analyse the job's table, and return the result with the names of the files that were written.
+
+    With ``one_pass``, a streamed table is read again only if an output or a finding needs that.
+    """
+    check_files(job, weights_path(settings))
+    method = workflow.method_for(settings)
+    needy = [Setting(workflow.selector, method.name)] * method.needs_all_rows + settings.needing_all_rows()
+    with open_source(job, settings.reading_layout, all_rows_clause(needy), settings.draws_maps) as (
+        source,
+        notes,
+    ):
+        source, settings = with_weights_file(job, source, settings)
+        scores = ScoresFile(source, job.scores.scores)
+        with scores.sink() as sink:
+            result = run(workflow, source, settings, sink, one_pass and not job.has_document)
+    result.notes[:0] = notes
+    return result, write_results(job, result, scores)
+
+
+def run_model(
+    job: Job, model: Model, layout: Mapping[str, Any], model_file: FileName | None = None
+) -> Applied:
+    """Score the job's table with a model. ``layout`` has the arguments of `read` that are about spectra."""
+    check_files(job, model_file)
+    obstacle = f"a {model.method.title} model needs the rows' shapes" if model.method.needs_shapes else None
+    with open_source(job, layout, obstacle, maps=False) as (source, notes):
+        scores = ScoresFile(source, job.scores.scores)
+        with scores.sink() as sink:
+            applied = apply_model(model, source, sink)
+    applied.notes[:] = [*notes, *applied.notes, *scores.finish(source.head)]
+    return applied

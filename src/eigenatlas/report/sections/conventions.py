@@ -1,0 +1,72 @@
+"""The conventions that the numbers follow."""
+
+from collections.abc import Iterator
+
+from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.geography import Geography
+from eigenatlas.report import tables
+from eigenatlas.report.blocks import Bullets, Section
+from eigenatlas.report.subject import Subject
+
+CORRECTIONS = {
+    "fdr": "with the false discovery rate held at {alpha:g} (Benjamini and Hochberg)",
+    "bonferroni": "at {alpha:g} divided by the number of rows (Bonferroni)",
+    None: "at {alpha:g} for each row, with no correction for testing them all",
+}
+
+
+def section(subject: Subject) -> Section:
+    return Section("conventions", "Conventions", [Bullets(list(_conventions(subject.analysis)))])
+
+
+def _conventions(analysis: Analysis) -> Iterator[str]:
+    pca, settings = analysis.pca, analysis.settings
+    divisor = "n" if pca.ddof == 0 else f"n − {pca.ddof}"
+    preparation = "centred and scaled to unit variance" if pca.scale else "centred and not scaled"
+    yield f"Variables are {preparation}. Variances divide by {divisor} throughout."
+    if analysis.roles.row_weights is not None:
+        yield (
+            f"Rows are weighted by {analysis.roles.row_weights}, rescaled to mean 1. Tests and limits use the "
+            "effective number of rows."
+        )
+        if analysis.geography is not None:
+            yield "Spatial statistics count each place once, whatever its weight."
+    signs = ", unless it was oriented by a variable" if settings.orient else ""
+    yield f"A component's sign is arbitrary, so each points the way that makes its largest loading positive{signs}."
+    yield from analysis.method.conventions
+    if pca.rotation is not None:
+        yield "The components are rotated by varimax, with Kaiser's normalisation."
+    if pca.whiten:
+        yield "Scores are whitened to unit variance."
+    if analysis.bootstrap is not None:
+        unit = (
+            "rows" if analysis.roles.resample_by is None else f"whole groups of {analysis.roles.resample_by}"
+        )
+        yield (
+            f"Intervals cover {analysis.bootstrap.level:.0%}, from {analysis.bootstrap.resamples:,} bootstrap "
+            f"resamples of {unit}, which they take to be independent."
+        )
+    yield (
+        f"A row is odd beyond the {100 - 100 * settings.odd_alpha:g}% limit of T² or of Q. The limits assume "
+        "roughly normal data, so skewed variables put more rows beyond them."
+    )
+    if analysis.geography is not None:
+        yield from _spatial_conventions(analysis.geography)
+    if analysis.is_sampled:
+        yield (
+            f"The fit, the tables and the odd rows are of all {analysis.total_rows:,} rows. Figures of rows, "
+            f"and their ellipses, are drawn from {len(analysis.dataset.table):,}: a random sample, and the oddest rows."
+        )
+    yield f"Everything random uses the seed {settings.seed}."
+
+
+def _spatial_conventions(geography: Geography) -> Iterator[str]:
+    settings, local = geography.settings, next(iter(geography.clusters.values()))
+    style = "scaled to sum to 1 in each row" if settings.style == "row" else "used as they are"
+    yield f"Neighbours are by {geography.weights.description}, and their weights are {style}."
+    sides = tables.SIDES[settings.alternative]
+    yield (
+        f"Local p-values are {sides}, from {local.permutations:,} conditional permutations. Rows are significant "
+        f"{CORRECTIONS[settings.correction].format(alpha=settings.alpha)}."
+    )
+    yield "Box maps cut at the quartiles, and at 1.5 interquartile ranges beyond them."
