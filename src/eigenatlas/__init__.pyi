@@ -16,8 +16,8 @@ from .autocorrelation import neighbor_match as neighbor_match
 from .errors import InputError as InputError
 from .io.joining import join as join
 from .io.reading import read as read
-from .io.weights_files import read_weights as read_weights
-from .io.weights_files import write_weights as write_weights
+from .io.weights.files import read_weights as read_weights
+from .io.weights.files import write_weights as write_weights
 from .io.writing import write as write
 from .jobs.files import analyze_file as analyze_file
 from .jobs.files import apply_file as apply_file

@@ -4,7 +4,7 @@ import pytest
 import shapely
 
 import eigenatlas as ea
-from eigenatlas.io import text_files
+from eigenatlas.io.text import blocks
 
 
 @pytest.fixture
@@ -41,5 +41,5 @@ def read_text(tmp_path):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Make a file of a few thousand rows span many blocks, as a large one does."""
-    monkeypatch.setattr(text_files, "BLOCK_BYTES", 8192)
-    monkeypatch.setattr(text_files, "BLOCK_LINES", 10)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 8192)
+    monkeypatch.setattr(blocks, "BLOCK_LINES", 10)

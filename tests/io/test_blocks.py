@@ -1,7 +1,5 @@
 """A cell far down a file counts as much as one at the top."""
 
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,9 +8,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import eigenatlas as ea
-from eigenatlas.io.delimited import DelimitedText
-from eigenatlas.io.options import Options
-from eigenatlas.io.sources import opened
+from eigenatlas.io.reading import open_file
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 
@@ -108,15 +104,21 @@ def test_a_wide_table(width, read_text):
     assert_frame_equal(read_text(wide.to_csv(index=False, sep=";", decimal=",")), wide)
 
 
-def test_blocks_convert_alone_and_in_any_order(long, tmp_path):
+def test_pieces_are_read_alone_and_in_any_order(long, tmp_path):
+    def backwards(work, pieces, _label):
+        assert len(pieces) > 1
+        return reversed([work(piece) for piece in reversed(pieces)])
+
     long.to_csv(tmp_path / "long.csv", index=False)
-    with opened(tmp_path / "long.csv") as source:
-        text = pickle.loads(pickle.dumps(DelimitedText.open(source, Options())))
-        plan = text.plan(text.head, Options())
-        batches = [text.batch(block, plan) for block in reversed(text.blocks)]
-    assert len(batches) > 5
-    numbers = np.hstack([batch.numbers for batch in reversed(batches)])
-    np.testing.assert_array_equal(numbers.T, long.iloc[:, 1:])
+    with open_file(tmp_path / "long.csv") as file:
+        source = file.stream()
+        source.cluster = backwards
+        numbers = [
+            row
+            for piece in source.map(lambda batch, _: batch.iloc[:, 1:].to_numpy(), "Reading")
+            for row in piece
+        ]
+    np.testing.assert_array_equal(numbers, long.iloc[:, 1:])
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

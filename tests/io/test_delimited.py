@@ -183,7 +183,7 @@ def test_a_row_of_gaps_keeps_its_place(read_text):
     ],
 )
 def test_ambiguous_numbers_name_the_option_that_settles_them(text, decimal, values, read_text):
-    with pytest.raises(ea.InputError, match=r"ambiguous.*'1[.,]234' \(row 2\).*--decimal"):
+    with pytest.raises(ea.InputError, match=r"ambiguous.*'1[.,]234' \(row 2\).*decimal="):
         read_text(text)
     assert read_text(text, decimal=decimal).a.tolist() == values
 
@@ -283,7 +283,7 @@ def test_a_file_without_a_header_keeps_its_first_row(columns, labels, read_text)
         )
         table = read_text(values.rename(index="s{}".format).to_csv(header=False, index=labels))
         np.testing.assert_array_equal(table.iloc[:, int(labels) :], values)
-        assert "--header-row 1" in table.attrs["notes"][0]
+        assert "header_row=1" in table.attrs["notes"][0]
 
 
 def test_the_header_row_can_be_named(read_text):
@@ -412,10 +412,10 @@ def test_a_binary_file_gets_a_message(seed, read_text):
         ({"encoding": "klingon"}, "not a known encoding"),
         ({"encoding": "ascii"}, "not ascii text"),
         ({"separator": ";;"}, "one character"),
-        ({"decimal": ";"}, "--decimal"),
-        ({"header_row": -1}, "--header-row"),
-        ({"sheet": "a"}, "--sheet.* does not apply"),
-        ({"layer": "a"}, "--layer.* does not apply"),
+        ({"decimal": ";"}, "decimal="),
+        ({"header_row": -1}, "header_row="),
+        ({"sheet": "a"}, "sheet=.* does not apply"),
+        ({"layer": "a"}, "layer=.* does not apply"),
     ],
 )
 def test_bad_options(options, message, towns, read_text):
@@ -481,6 +481,12 @@ def test_a_long_run_of_numbers_is_a_header_beyond_doubt(read_text):
 
 def test_bars_in_a_column_of_text_are_no_separator(read_text):
     assert read_text("taxon|rank,a,b\nk|p,1,2\nk|q,2,3\nk|r,3,1\n").b.tolist() == [2, 3, 1]
+
+
+@pytest.mark.parametrize(("separator", "label"), [(",", "k|p|g{}"), (",", "a;b{}"), (";", "Ulm, Kreis {}")])
+def test_a_mark_in_every_label_is_no_separator(separator, label, read_text):
+    table = pd.DataFrame({"name, full": [label.format(i) for i in range(9)], "v": np.arange(9) + 0.25})
+    assert_frame_equal(read_text("Title\n" + csv(table, sep=separator)), table)
 
 
 def test_a_dash_beside_a_currency_is_zero(read_text):

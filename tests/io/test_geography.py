@@ -67,7 +67,7 @@ def test_bad_coordinates(options, message, read_text):
 
 
 def test_latitude_first_is_refused(read_text):
-    with pytest.raises(ea.InputError, match="--xy lon,lat"):
+    with pytest.raises(ea.InputError, match=r"xy=.lon,lat"):
         read_text("lat,lon\n47.4,8.5\n46.2,6.1\n", xy="lat,lon")
 
 
@@ -101,7 +101,7 @@ def test_a_layers_crs_can_be_replaced(districts, tmp_path):
     table = ea.read(tmp_path / "map.gpkg", crs=32633)
     assert table.crs == 32633
     assert (table.total_bounds == districts.total_bounds).all()
-    assert "--crs replaces" in table.attrs["notes"][0]
+    assert "crs= replaces" in table.attrs["notes"][0]
 
 
 def test_geojson_in_metres_is_not_taken_for_degrees(districts, read_text):

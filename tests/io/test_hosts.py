@@ -10,7 +10,7 @@ import pytest
 
 import eigenatlas as ea
 from eigenatlas.io.atomic import shared_folder
-from eigenatlas.io.layers import open_database
+from eigenatlas.io.layers.geopackage import open_database
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits, paths and permissions")
 

@@ -51,7 +51,7 @@ def test_unmatched_codes_are_counted_and_shown():
         (["a", "b"], ["x", "y"], "ID", r"No code .*\('a' and 'b'\).*\('x' and 'y'\)"),
         ([1], ["01", "001"], "ID", "No code"),
         (["a"], ["a"], "id", "Did you mean 'ID'"),
-        (["a"], ["a"], "ID=code", "--on ID=OTHER"),
+        (["a"], ["a"], "ID=code", "on=.ID=OTHER"),
     ],
 )
 def test_joins_that_cannot_be_right(ours, theirs, on, message):

@@ -99,7 +99,7 @@ def test_a_zipped_shapefile_in_a_folder(districts, tmp_path):
 
 def test_an_archive_of_several_tables(tmp_path):
     path = zipped(tmp_path / "all.zip", **{"x/one.csv": "a,b\n1,2\n", "two.csv": "c,d\n3,4\n"})
-    with pytest.raises(ea.InputError, match=r"2 tables.*--layer"):
+    with pytest.raises(ea.InputError, match=r"2 tables.*layer="):
         ea.read(path)
     assert list(ea.read(path, layer="one")) == ["a", "b"]
     with pytest.raises(ea.InputError, match="holds no table"):
@@ -112,7 +112,7 @@ def test_a_choice_of_layers(districts, tmp_path):
     gpd.GeoDataFrame({"style": ["red"]}).to_file(path, layer="layer_styles")
     assert len(ea.read(path)) == 6
     districts.head(2).to_file(path, layer="some")
-    with pytest.raises(ea.InputError, match=r"2 layers: 'all' and 'some'.*--layer"):
+    with pytest.raises(ea.InputError, match=r"2 layers: 'all' and 'some'.*layer="):
         ea.read(path)
     assert len(ea.read(path, layer="some")) == 2
     with pytest.raises(ea.InputError, match="Did you mean 'some'"):

@@ -172,7 +172,7 @@ def test_a_header_may_start_with_one():
 
 def test_row_numbers_in_another_order_than_the_shapes_are_refused(provinces, tmp_path):
     states, path = read(libpysal.examples.get_path("us48.shp")), libpysal.examples.get_path("states48.gal")
-    with pytest.raises(InputError, match=r"another order.*--weights-id"):
+    with pytest.raises(InputError, match=r"another order.*id="):
         read_weights(path, states)
     by_name = states.sort_values("STATE_NAME", ignore_index=True)
     assert read_weights(path, by_name).sparse.multiply(queen(by_name).sparse).nnz > 200

@@ -14,7 +14,8 @@ from pandas.testing import assert_frame_equal
 import eigenatlas as ea
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.source import TableSource
-from eigenatlas.io.atomic import check_outputs, replacing
+from eigenatlas.io.atomic import replacing
+from eigenatlas.io.outputs import check_outputs
 from eigenatlas.io.writing import check_writable
 
 PEERS = {
@@ -172,11 +173,11 @@ def test_impossible_jobs_are_refused_first(name, shape, message, tmp_path):
 
 def test_new_columns_never_replace_the_users():
     original = pd.DataFrame({"pc1": [1, 2], "PC1_2": [3, 4]}, index=["a", "b"])
-    restored = TableSource.restore(
+    rows = TableSource.restore(
         Dataset(original), pd.DataFrame({"PC1": [6, 5], "PC2": [8, 7]}, index=["b", "a"])
     )
-    assert restored.table.to_dict("list") == {"pc1": [1, 2], "PC1_2": [3, 4], "PC1_3": [5, 6], "PC2": [7, 8]}
-    assert "'PC1' is now 'PC1_3'" in restored.notes[0]
+    assert rows.table.to_dict("list") == {"pc1": [1, 2], "PC1_2": [3, 4], "PC1_3": [5, 6], "PC2": [7, 8]}
+    assert "'PC1' is now 'PC1_3'" in rows.notes[0]
 
 
 def test_a_failed_write_leaves_the_earlier_file(towns, tmp_path):
@@ -212,3 +213,11 @@ def test_outputs_are_checked_against_inputs(tmp_path):
         check_outputs([tmp_path / "a.csv", None, tmp_path / "." / "a.csv"], [])
     with pytest.raises(ea.InputError, match="is a folder"):
         check_outputs([tmp_path], [])
+
+
+@pytest.mark.parametrize("shapes", [False, True])
+def test_parquet_holds_nothing_of_attrs(shapes, towns, districts, tmp_path):
+    table = districts if shapes else towns
+    table.attrs["private"] = "a secret"
+    ea.write(table, tmp_path / "out.parquet")
+    assert b"a secret" not in (tmp_path / "out.parquet").read_bytes()

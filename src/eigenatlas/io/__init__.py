@@ -1,1 +1,1 @@
-"""Files in and out: tables, layers, weights and saved models."""
+"""Files in and out. `formats` lists the formats, and each has a folder of its own."""

@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenatlas.data.dataset import Dataset
-from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io.geography import with_shapes
 from eigenatlas.labels import require_columns
+from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted, listed
 
 # The US Census writes 0500000US01001 in its tables for the 01001 of its boundaries.
@@ -33,18 +34,33 @@ def join(table: pd.DataFrame, shapes: pd.DataFrame, on: str) -> Any:
     Returns:
         A GeoDataFrame with the table's index and the boundaries' CRS.
         Its ``attrs["join_key"]`` names the column of codes.
+
+    Example:
+        >>> import geopandas
+        >>> places = geopandas.GeoDataFrame({"id": ["01", "02"]}, geometry=geopandas.points_from_xy([5, 7], [0, 0]))
+        >>> join(pd.DataFrame({"code": [2, 1], "rate": [0.5, 0.25]}), places, on="code=id").geometry.x.tolist()
+        [7.0, 5.0]
     """
-    ours, theirs = table.attrs.get("source", "the table"), shapes.attrs.get("source", "the boundaries")
-    outlines = shapes_of(shapes)
+    return join_datasets(Dataset.of(table), Dataset.of(shapes), on).to_frame()
+
+
+def join_datasets(rows: Dataset, boundaries: Dataset, on: str) -> Dataset:
+    """Like `join`, for datasets."""
+    table, shapes, outlines = rows.table, boundaries.table, boundaries.shapes
+    ours, theirs = rows.origin.name or "the table", boundaries.origin.name or "the boundaries"
     if outlines is None:
-        raise InputError(f"There are no shapes in {theirs} to join. Name a file of boundaries (--join).")
+        raise InputError(
+            f"There are no shapes in {theirs} to join. Name a file of boundaries with ", Setting("join"), "."
+        )
     left, _, right = (on, "", "") if on in table.columns else (part.strip() for part in on.partition("="))
     right = right or left
     require_columns([left], table.columns, ours)
     try:
         require_columns([right], shapes.columns, theirs)
     except InputError as error:
-        raise InputError(f"{error} Name both columns with on='{left}=OTHER' (--on {left}=OTHER).") from None
+        raise InputError(
+            error.note, " Name both columns with ", Setting("on", f"{left}=OTHER"), "."
+        ) from None
     wanted, offered = _codes(table[left]), _codes(shapes[right])
     keys, shape_keys = _comparable(wanted, offered)
     _refuse_repeats(wanted, keys, f"{left} of {ours}", "Keep one row for each place.")
@@ -53,21 +69,24 @@ def join(table: pd.DataFrame, shapes: pd.DataFrame, on: str) -> Any:
     if not used.any():
         raise InputError(
             f"No code in {left} of {ours} ({_shown(wanted)}) matches one in {right} of {theirs} "
-            f"({_shown(offered)}). Name the two columns with on='CODE=OTHER' (--on CODE=OTHER)."
+            f"({_shown(offered)}). Name the two columns with ",
+            Setting("on", "CODE=OTHER"),
+            ".",
         )
     found = pd.Index(shape_keys[used]).get_indexer(keys)
     positions = np.where(found < 0, -1, np.flatnonzero(used)[found])
     joined = with_shapes(table, outlines.array.take(positions, allow_fill=True))
 
-    notes = [*table.attrs.get("notes", []), *shapes.attrs.get("notes", [])]
-    if shapes_of(table) is not None:
+    notes = list(boundaries.notes)
+    if rows.shapes is not None:
         notes.append(f"The shapes of {theirs} replace those of {ours}.")
     if len(alone := wanted[found < 0]):
         notes.append(f"There is no shape in {theirs} for {counted(len(alone), 'row')}: {_shown(alone)}.")
     if len(spare := offered[~used]):
         notes.append(f"There is no row in {ours} for {counted(len(spare), 'shape')}: {_shown(spare)}.")
-    joined.attrs.update(notes=notes, boundaries=theirs, join_key=left)
-    return joined
+    return replace(rows, table=joined, origin=replace(rows.origin, boundaries=theirs), join_key=left).noted(
+        *notes
+    )
 
 
 def _codes(column: pd.Series) -> pd.Series:
@@ -102,14 +121,11 @@ def _refuse_repeats(codes: pd.Series, keys: pd.Series, where: str, remedy: str) 
     if len(repeated):
         raise InputError(
             f"The column {where} has {counted(len(repeated), 'repeated code')}: {_shown(repeated)}. "
-            f"{remedy} Or join on a column of unique codes (--on)."
+            f"{remedy} Or join on a column of unique codes, with ",
+            Setting("on"),
+            ".",
         )
 
 
 def _shown(codes: pd.Series) -> str:
     return listed("an empty code" if code is None else repr(code) for code in codes)
-
-
-def join_datasets(dataset: Dataset, boundaries: Dataset, on: str) -> Dataset:
-    """`join`, for tables that were read by a job."""
-    return Dataset.of(join(dataset.to_frame(), boundaries.to_frame(), on))

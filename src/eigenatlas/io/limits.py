@@ -5,6 +5,7 @@ import tempfile
 
 from eigenatlas.errors import InputError
 from eigenatlas.memory import available_memory
+from eigenatlas.notes import Setting
 
 MIB = 2**20
 # An analysis holds the table and one working copy of its numbers.
@@ -27,7 +28,9 @@ def check_memory(table_bytes: int, name: str) -> None:
         raise InputError(
             f"{name} needs about {_size(COPIES_IN_MEMORY * table_bytes)} of memory, and "
             f"{_size(available_memory())} is free. Text and Parquet can be analysed in batches, with "
-            "eigenatlas.analyze_file (--stream). Otherwise save fewer columns or rows, or use a larger machine."
+            "eigenatlas.analyze_file and ",
+            Setting("stream", True),
+            ". Otherwise save fewer columns or rows, or use a larger machine.",
         )
 
 

@@ -1,4 +1,4 @@
-"""Names for columns, sheets and layers, none of which may be used twice."""
+"""The names of columns, sheets and layers."""
 
 from collections.abc import Sequence
 from unicodedata import normalize

@@ -2,38 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.frames import is_numeric
 from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike
-from eigenatlas.io.delimited import DelimitedText
+from eigenatlas.io.base import Format, LocalFile
+from eigenatlas.io.formats import FORMATS
 from eigenatlas.io.geography import locate
-from eigenatlas.io.layers import read_layer
 from eigenatlas.io.library_warnings import WARNINGS_LOCK
-from eigenatlas.io.options import Options
-from eigenatlas.io.sources import Source, opened
-from eigenatlas.io.tables import assemble
-from eigenatlas.io.typed import read_parquet, tidied
-from eigenatlas.io.workbooks import read_workbook
-from eigenatlas.phrases import suggestion
-from eigenatlas.spectra.layout import arrange
-
-if TYPE_CHECKING:
-    from eigenatlas.io.streaming.base import FileStream
-
-_APPLIES_TO = {
-    "sheet": ("workbook",),
-    "layer": ("geopackage", "shapefile", "geojson", "flatgeobuf"),
-    "separator": ("text",),
-    "encoding": ("text", "shapefile"),
-    "header_row": ("text", "workbook"),
-    "last_row": ("text", "workbook"),
-}
+from eigenatlas.io.opening import unpacked
+from eigenatlas.io.options import FORMAT_OPTIONS, ReadOptions
+from eigenatlas.io.source import FileSource, with_origin
+from eigenatlas.notes import Setting
+from eigenatlas.phrases import listed
 
 
 def read(
@@ -83,107 +70,79 @@ def read(
 
     Raises:
         InputError: The file is missing, damaged, too large or no table, or its numbers are ambiguous.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     _ = Path(folder, "towns.csv").write_text("Towns\\n\\ntown;rate\\nUlm;1,5\\nHof;2,25\\n")
+        ...     table = read(Path(folder, "towns.csv"))
+        >>> table["rate"].tolist()
+        [1.5, 2.25]
+        >>> print(table.attrs["notes"][-1])
+        A comma is read as the decimal mark in rate.
     """
     text = {"separator": separator, "decimal": decimal, "encoding": encoding, "gaps": gaps}
     place = {"sheet": sheet, "layer": layer, "header_row": header_row, "last_row": last_row}
     layout = {"spectra": spectra, "axis_row": axis_row, "transpose": transpose}
-    with open_file(source, **text, **place, **layout, xy=xy, crs=crs) as request, WARNINGS_LOCK:
-        return request.read().to_frame()
-
-
-READ_OPTIONS = tuple(read.__kwdefaults__ or ())
+    with open_file(source, **text, **place, **layout, xy=xy, crs=crs) as file:
+        return file.read().to_frame()
 
 
 @dataclass(frozen=True)
 class DataFile:
-    """An opened file with what the user said about it. ``given`` has the arguments of `read` that were."""
+    """A file of a known format, with what the user said about it."""
 
-    file: Source
-    options: Options
-    given: dict[str, Any]
-    xy: str | Sequence[str] | None
-    crs: Any
-
-    @property
-    def layout(self) -> dict[str, Any]:
-        """The arguments that say how spectra lie in the file."""
-        return {name: self.given.get(name) for name in ("spectra", "axis_row", "transpose")}
+    local: LocalFile
+    format: Format
+    options: ReadOptions
 
     @property
     def name(self) -> str:
-        return self.file.name
+        """What messages call the file."""
+        return self.local.name
 
     @property
     def obstacle(self) -> str | None:
-        """Why the format cannot be streamed, as a clause, or None if it can."""
-        if self.file.format in ("text", "parquet"):
+        """Why its format cannot be streamed, as a clause, or None if it can."""
+        if self.format.stream is not None:
             return None
-        return f"it is a {self.file.format} file, and only delimited text and Parquet come in batches"
+        others = listed(each.name for each in FORMATS if each.stream is not None)
+        return f"it is a {self.format.name} file, and only {others} come in batches"
 
     @cached_property
     def table_bytes(self) -> int:
-        """The size of text, or of a Parquet table at 8 bytes a cell. Other formats are never streamed."""
-        if self.file.format == "parquet":
-            from eigenatlas.io.parquet.table import count_cells
-
-            return 8 * count_cells(self.file)
-        return self.file.path.stat().st_size if self.file.format == "text" else 0
+        """The bytes of a table that could be streamed, and 0 for any other."""
+        return 0 if self.format.stream is None else self.format.size(self.local)
 
     def read(self) -> Dataset:
-        """The whole table."""
-        frame = self.described(_table(self.file, self.options))
-        return Dataset.of(locate(arrange(frame, **self.layout), self.xy, self.crs))
+        """The whole table, with one spectrum to a row and with the shapes that its columns describe."""
+        with WARNINGS_LOCK:
+            dataset = with_origin(self.format.read(self.local, self.options), self.local, self.options)
+            dataset = dataset.arranged(**self.options.layout)
+            if dataset.arrangement is not None and dataset.arrangement.headers:
+                # A column whose only text stood in the header rows is now numeric.
+                text = {name for name, dtype in dataset.table.dtypes.items() if not is_numeric(dtype)}
+                cells = {name: each for name, each in (dataset.stray_cells or {}).items() if name in text}
+                dataset = replace(dataset, stray_cells=cells)
+            return locate(dataset, self.options.xy, self.options.crs)
 
-    def stream(self) -> "FileStream":
+    def stream(self) -> FileSource:
         """The table in batches."""
-        from eigenatlas.io.streaming.columnar import ParquetStream
-        from eigenatlas.io.streaming.text import TextStream
-
-        return TextStream(self) if self.file.format == "text" else ParquetStream(self)
-
-    def described(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Add to the ``attrs`` of the file's rows where they came from."""
-        notes = [*self.file.notes, *frame.attrs["notes"]]
-        frame.attrs.update(notes=notes, source=self.file.name, options=dict(self.given), coordinates=[])
-        return frame
+        if self.format.stream is None:
+            raise InputError(f"{self.name} cannot be streamed, because {self.obstacle}.")
+        return self.format.stream(self.local, self.options)
 
 
 @contextmanager
 def open_file(source: PathLike, **arguments: Any) -> Iterator[DataFile]:
-    """Check the arguments of `read`, and open the file."""
-    for name in arguments.keys() - set(READ_OPTIONS):
-        raise InputError(f"There is no option {name!r}. {suggestion(name, READ_OPTIONS)}")
-    given: dict[str, Any] = dict.fromkeys(READ_OPTIONS) | arguments
-    gaps, xy, crs = given["gaps"], given["xy"], given["crs"]
-    marks = [gaps] if isinstance(gaps, str | int | float) else () if gaps is None else gaps
-    plain = {field.name: given[field.name] for field in fields(Options)}
-    plain["gaps"] = tuple(map(str, marks))
-    options = Options(**plain)
-    given["gaps"] = list(options.gaps) or None
-    given["xy"] = xy if xy is None or isinstance(xy, str) else list(xy)
-    given["crs"] = None if crs is None else str(crs)
-    with opened(source, given["layer"]) as file:
-        _check_options(file, {**given, "layer": file.layer})
-        yield DataFile(
-            file, options, {name: value for name, value in given.items() if value is not None}, xy, crs
-        )
-
-
-def _check_options(file: Source, given: dict[str, Any]) -> None:
-    for name, formats in _APPLIES_TO.items():
-        if given[name] is not None and file.format not in formats:
-            raise InputError(
-                f"{name} (--{name.replace('_', '-')}) does not apply to {file.name}, "
-                f"which is a {file.format} file. Leave it out."
-            )
-
-
-def _table(file: Source, options: Options) -> pd.DataFrame:
-    if file.format == "text":
-        return assemble(DelimitedText.open(file, options), options)
-    if file.format == "workbook":
-        return read_workbook(file, options)
-    layer, notes = read_parquet(file) if file.format == "parquet" else read_layer(file, options.encoding)
-    frame = tidied(layer, options, file.name)
-    frame.attrs["notes"][:0] = notes
-    return frame
+    """Find a file, tell its format, and refuse those ``arguments`` of `read` that do not apply to it."""
+    options = ReadOptions(**arguments)
+    with unpacked(source, options.layer) as (file, found):
+        given = options.given() | {"layer": file.layer}
+        for name in FORMAT_OPTIONS:
+            if given.get(name) is not None and name not in found.options:
+                raise InputError(
+                    Setting(name), f" does not apply to {file.name}, a {found.name} file. Leave it out."
+                )
+        yield DataFile(file, found, options)

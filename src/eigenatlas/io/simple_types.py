@@ -6,6 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenatlas.data.dataset import Dataset
+
+
+def without_derived_shapes(dataset: Dataset) -> pd.DataFrame:
+    """The table without its shapes, if they only repeat its columns of coordinates."""
+    table, shapes = dataset.table, dataset.shapes
+    is_derived = (
+        dataset.coordinates and set(dataset.coordinates) <= set(table) and not dataset.origin.boundaries
+    )
+    return table.drop(columns=shapes.name) if shapes is not None and is_derived else table
+
 
 def simple_table(table: pd.DataFrame, keep: str | None = None) -> pd.DataFrame:
     """The table with each column as a `simple_column`, except for the shapes in ``keep``."""

@@ -1,6 +1,7 @@
 """Writing a table in the format that its file name asks for."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,13 +10,10 @@ from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.names import distinct
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
-from eigenatlas.io import layers_out, spreadsheets_out
-from eigenatlas.io.atomic import PathLike, check_outputs, replacing
+from eigenatlas.io.atomic import PathLike, check_destination, replacing
+from eigenatlas.io.base import Output
+from eigenatlas.io.formats import written_as
 from eigenatlas.io.library_warnings import WARNINGS_LOCK
-from eigenatlas.io.typed import labels_as_columns, text_names
-from eigenatlas.phrases import listed
-
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".gpkg", ".geojson")
 
 
 def write(
@@ -36,56 +34,60 @@ def write(
 
     Returns:
         Notes on anything that had to change to fit the format.
+
+    Raises:
+        InputError: The table does not fit the format, or the file cannot be written. An earlier file stays.
+
+    Example:
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     write(pd.DataFrame({"PC1": [0.5, -1.25]}, index=["Ulm", "Hof"]), Path(folder, "scores.csv"))
+        ...     print(Path(folder, "scores.csv").read_text().strip())
+        []
+        "name","PC1"
+        "Ulm",0.5
+        "Hof",-1.25
     """
+    return write_dataset(Dataset.of(frame), path, sheets=sheets, layer=layer)
+
+
+def write_dataset(
+    dataset: Dataset,
+    path: PathLike,
+    *,
+    sheets: Mapping[str, pd.DataFrame] | None = None,
+    layer: str | None = None,
+) -> list[str]:
+    """Like `write`, for a `Dataset`."""
     path = Path(path).expanduser()
-    check_writable(frame, path)
-    suffix = path.suffix.lower()
-    if layer is not None and suffix not in (".gpkg", ".xlsx"):
+    check_writable(dataset.table, path)
+    found = written_as(path)
+    if layer is not None and "layer" not in found.write_options:
         raise InputError(f"{path.name} cannot hold a layer named {layer!r}. Write a .gpkg file instead.")
-    table = _flat(frame)
+    assert found.write is not None, "a format with written suffixes has a writer"
     with WARNINGS_LOCK, replacing(path) as draft:
-        if suffix == ".gpkg":
-            return layers_out.write_geopackage(table, draft, path, layer)
-        if suffix == ".geojson":
-            return layers_out.write_geojson(table, draft)
-        if suffix == ".xlsx":
-            others = [(name, _flat(other)) for name, other in (sheets or {}).items()]
-            return spreadsheets_out.write_workbook([(layer or "Scores", table), *others], draft)
-        if suffix == ".parquet":
-            from eigenatlas.io.parquet.writer import write_parquet
-
-            write_parquet(table, draft)
-        else:
-            spreadsheets_out.write_delimited(table, draft, "\t" if suffix == ".tsv" else ",")
-        return []
+        others = {name: _flat(table) for name, table in (sheets or {}).items()}
+        return found.write(replace(dataset, table=_flat(dataset.table)), Output(path, draft, layer, others))
 
 
-def check_writable(frame: pd.DataFrame | None, path: PathLike) -> None:
-    """Refuse a job that `write` could not finish. With None for ``frame``, only the path is checked."""
+def check_writable(table: pd.DataFrame | None, path: PathLike) -> None:
+    """Refuse a job that `write` could not finish. With None for ``table``, only the path is checked."""
     path = Path(path).expanduser()
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        choices = listed(SUFFIXES, limit=None, conjunction="or")
-        raise InputError(f"The suffix of {path.name} names no format that can be written. Use {choices}.")
-    check_outputs([path], [])
-    if suffix == ".gpkg":
-        layers_out.check_geopackage(path, 0 if frame is None else frame.shape[1])
-    if frame is None:
-        return
-    if suffix == ".xlsx":
-        spreadsheets_out.check_sheet(frame, path.name)
-    if suffix == ".geojson" and shapes_of(frame) is None:
-        raise InputError(
-            f"{path.name} needs shapes, and the table has none. "
-            "Add them with --join or --xy, or write a .csv, .xlsx or .parquet file."
-        )
+    check = written_as(path).check_output
+    check_destination(path)
+    if check is not None:
+        check(path, table)
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
-    """The table with unique text names, and its labels as columns."""
-    return labels_as_columns(frame.set_axis(distinct(text_names(frame), key=str), axis=1))
-
-
-def write_dataset(dataset: Dataset, path: PathLike, sheets: Mapping[str, pd.DataFrame]) -> list[str]:
-    """`write`, for the rows of a job."""
-    return write(dataset.to_frame(), path, sheets=sheets)
+    """Only the table's values, under unique text names, with its index as columns unless that counts the rows."""
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    table, index, shapes = (
+        pd.DataFrame(frame).set_axis(distinct(names, key=str), axis=1),
+        frame.index,
+        shapes_of(frame),
+    )
+    if any(name is not None for name in index.names) or not pd.api.types.is_integer_dtype(index.dtype):
+        labels = ["name" if name is None else str(name) for name in index.names]
+        table = table.reset_index(names=distinct(labels, taken=table.columns))
+    return table if shapes is None else type(frame)(table, geometry=shapes.name)

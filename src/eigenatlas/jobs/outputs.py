@@ -12,9 +12,10 @@ import eigenatlas as ea
 from eigenatlas.analysis.result import Result
 from eigenatlas.data.source import BatchKey, Saver, Sink, Source
 from eigenatlas.errors import InputError
-from eigenatlas.io.atomic import check_outputs
-from eigenatlas.io.streaming.base import FileStream
-from eigenatlas.io.streaming.saving import scores_file
+from eigenatlas.io.formats import written_as
+from eigenatlas.io.outputs import check_outputs
+from eigenatlas.io.sink import file_sink
+from eigenatlas.io.source import FileSource
 from eigenatlas.io.writing import check_writable, write_dataset
 from eigenatlas.jobs.options import FileName, Job
 from eigenatlas.notes import Note, Setting
@@ -46,10 +47,10 @@ class ScoresFile:
     def sink(self) -> Iterator[Sink | None]:
         if self._path is None:
             yield None
-        elif isinstance(self._source, FileStream):
-            with scores_file(self._source, self._path) as sink:
+        elif isinstance(self._source, FileSource):
+            with file_sink(self._source, self._path) as sink:
                 yield sink
-            self._notes = sink.notes
+            self._notes = list(sink.notes)
         else:
             check_writable(self._source.head.table, self._path)
             yield self
@@ -69,8 +70,8 @@ class ScoresFile:
         if self._path is None or self._results is None:
             return self._notes
         restored = self._source.restore(rows, self._results)
-        is_workbook = Path(self._path).suffix.lower() == ".xlsx"
-        return [*restored.notes, *write_dataset(restored, self._path, sheets=sheets() if is_workbook else {})]
+        has_sheets = "sheets" in written_as(Path(self._path)).write_options
+        return [*restored.notes, *write_dataset(restored, self._path, sheets=sheets() if has_sheets else {})]
 
 
 def write_results(job: Job, result: Result[Any], scores: ScoresFile | None = None) -> list[object]:

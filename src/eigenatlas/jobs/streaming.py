@@ -4,12 +4,13 @@ from pathlib import Path
 
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
+from eigenatlas.io.formats import FORMATS, written_as
 from eigenatlas.io.reading import DataFile
-from eigenatlas.io.streaming.base import FileStream
-from eigenatlas.io.streaming.saving import STREAMED_SUFFIXES
+from eigenatlas.io.source import FileSource
 from eigenatlas.jobs.cluster import Cluster
 from eigenatlas.jobs.options import FileName, Job
 from eigenatlas.notes import Note, Setting
+from eigenatlas.phrases import listed
 
 # From this size on streaming is as quick as reading whole, and far leaner.
 LARGE_BYTES = 256 * limits.MIB
@@ -21,7 +22,7 @@ STREAM, NO_STREAM = Setting("stream", True), Setting("stream", False)
 
 def choose_stream(
     job: Job, file: DataFile, cluster: Cluster | None, obstacle: str | None, maps: bool
-) -> tuple[FileStream | None, list[str]]:
+) -> tuple[FileSource | None, list[str]]:
     """The file as a stream, or None to read it whole, and notes on a choice that was not the user's.
 
     Args:
@@ -40,7 +41,7 @@ def choose_stream(
     if stream is not None:
         obstacle = stream.obstacle or _cluster_obstacle(stream, cluster, scores)
         if not obstacle and not asked and fits:
-            if maps and stream.has_shapes:
+            if maps and stream.head.shapes is not None:
                 return None, [
                     Note(f"Read {name} whole, to map it. ", STREAM, " takes less memory and draws no maps.")
                 ]
@@ -62,14 +63,14 @@ def choose_stream(
     assert stream is not None
     notes: list[str] = []
     if cluster is not None:
-        stream.run, stream.is_local = cluster, False
+        stream.cluster = cluster
         notes.append(
             Note(f"The cluster's workers streamed {name} in batches. ", NO_STREAM, " reads it here instead.")
         )
     elif not asked:
         streamed = f"Streamed {name} in batches, because it is larger than {LARGE_BYTES // limits.MIB} MiB. "
         notes.append(Note(streamed, NO_STREAM, " reads it whole."))
-    if maps and stream.has_shapes:
+    if maps and stream.head.shapes is not None:
         notes.append(
             Note("Drew no maps, which need all rows at once. ", NO_STREAM, " does, given the memory.")
         )
@@ -77,16 +78,17 @@ def choose_stream(
 
 
 def _scores_obstacle(scores: FileName | None) -> str | None:
-    if scores is None or Path(scores).suffix.lower() in STREAMED_SUFFIXES:
+    if scores is None or written_as(Path(scores)).batch_writer is not None:
         return None
-    return f"{Path(scores).name} is written all at once, unlike a .csv, .tsv or .parquet file"
+    others = [suffix for each in FORMATS if each.batch_writer is not None for suffix in each.written_suffixes]
+    return f"{Path(scores).name} is written all at once, unlike a {listed(others, conjunction='or')} file"
 
 
-def _cluster_obstacle(stream: FileStream, cluster: Cluster | None, scores: FileName | None) -> str | None:
+def _cluster_obstacle(stream: FileSource, cluster: Cluster | None, scores: FileName | None) -> str | None:
     if cluster is None:
         return None
     if not cluster.sees(stream.path):
-        if stream.path.is_relative_to(stream.request.file.scratch):
+        if stream.path.is_relative_to(stream.file.scratch):
             return "the workers can read only a plain file in UTF-8, not one that is packed or piped"
         return f"not every worker finds it at {stream.path}"
     if scores is not None and not cluster.sees(folder := Path(scores).expanduser().resolve().parent):

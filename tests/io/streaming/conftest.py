@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow.parquet
@@ -6,9 +8,10 @@ import pytest
 import eigenatlas as ea
 from eigenatlas.analysis import second_pass
 from eigenatlas.data.draft import measurements
-from eigenatlas.io import text_files
+from eigenatlas.io import source
+from eigenatlas.io.formats import FORMATS
 from eigenatlas.io.parquet import table as parquet
-from eigenatlas.io.streaming import base, text
+from eigenatlas.io.text import TEXT, blocks, reader
 
 ROWS = 3_000
 STREAM_ONLY = ("Drew no bootstrap", "The cluster's workers")
@@ -17,12 +20,12 @@ STREAM_ONLY = ("Drew no bootstrap", "The cluster's workers")
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     """Make a table of 3,000 rows behave like a long one: a head of 1,000 rows, many batches, and a sample."""
-    monkeypatch.setattr(text_files, "BLOCK_BYTES", 20_000)
-    monkeypatch.setattr(text_files, "BLOCK_LINES", 10)
-    monkeypatch.setattr(text, "BLOCKS_PER_PIECE", 2)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 20_000)
+    monkeypatch.setattr(blocks, "BLOCK_LINES", 10)
+    monkeypatch.setattr(reader, "BLOCKS_PER_PIECE", 2)
     monkeypatch.setattr(parquet, "PIECE_CELLS", 5_000)
     monkeypatch.setattr(parquet, "BATCH_CELLS", 1)
-    monkeypatch.setattr(base, "SAMPLE_ROWS", 1_000)
+    monkeypatch.setattr(source, "SAMPLE_ROWS", 1_000)
     monkeypatch.setattr(measurements, "SAMPLE_ROWS", 1_000)
     monkeypatch.setattr(second_pass, "SAMPLE_ROWS", 300)
 
@@ -104,3 +107,19 @@ def both_refuse():
         return messages.pop()
 
     return check
+
+
+@pytest.fixture
+def passes():
+    """The labels of the passes that are made over text files."""
+    labels = []
+
+    class Counting(reader.TextSource):
+        def map(self, work, label, columns=None, /):
+            labels.append(label)
+            return super().map(work, label, columns)
+
+    place = FORMATS.index(TEXT)
+    FORMATS[place] = replace(TEXT, stream=Counting)
+    yield labels
+    FORMATS[place] = TEXT

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import eigenatlas as ea
-from eigenatlas.io.streaming.base import FileStream
 
 
 @pytest.fixture
@@ -65,10 +64,10 @@ def test_an_option_that_cannot_stream_says_so(file, options):
 
 
 @pytest.mark.parametrize("option", ["variables", "orient", "group", "components"])
-def test_a_mistyped_option_is_refused_before_the_pass(file, monkeypatch, option):
-    monkeypatch.delattr(FileStream, "map")
+def test_a_mistyped_option_is_refused_before_the_pass(file, passes, option):
     with pytest.raises(ea.InputError, match="nothing"):
         ea.analyze_file(file, stream=True, **{option: "nothing"})
+    assert passes == []
 
 
 @pytest.fixture

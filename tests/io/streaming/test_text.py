@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import eigenatlas as ea
-from eigenatlas.io.delimited import DelimitedText
-from eigenatlas.io.streaming.base import FileStream
+from eigenatlas.io.text.parser import DelimitedText
 
 FAR = 2_700
 
@@ -112,19 +111,17 @@ def test_a_row_with_too_many_cells(table, saved, both_refuse):
 def test_the_first_rows_are_parsed_once_beside_the_pass(table, saved, monkeypatch):
     starts, original = [], DelimitedText.batch
 
-    def counting(self, block, plan):
-        if plan.numeric.any():
+    def counting(self, block, formats):
+        if formats.numeric.any():
             starts.append(block.first_line)
-        return original(self, block, plan)
+        return original(self, block, formats)
 
     monkeypatch.setattr(DelimitedText, "batch", counting)
     ea.analyze_file(saved(table), stream=True, one_pass=True)
     assert max(map(starts.count, starts)) == 2
 
 
-def test_a_clean_file_is_fitted_in_one_pass(table, saved, monkeypatch):
-    passes, original = [], FileStream.map
-    monkeypatch.setattr(FileStream, "map", lambda *arguments: passes.append(1) or original(*arguments))
+def test_a_clean_file_is_fitted_in_one_pass(table, saved, passes):
     table.loc[FAR, "people"] = np.nan
     analysis = ea.analyze_file(saved(table.assign(same=1)), stream=True, one_pass=True, log=True)
     assert (len(passes), analysis.rows, analysis.rows_judged) == (1, len(table) - 1, False)

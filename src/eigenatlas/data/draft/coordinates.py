@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from eigenatlas.data.shapes import shapes_of
 # The second word of names such as COORD_X, XKM and lat_dd.
 _QUALIFIER = r"(?:coord\w*|cent\w*|point|pos\w*|utm|intpt|geo|gps|wgs|dec\w*|deg\w*|dd|km|m)"
 _AXIS_NAMES = {
-    "longitude": r"(?:q)*(?:longitud(?:e|ine)?|lon|long|lng)(?:q)*",
-    "latitude": r"(?:q)*(?:latitud(?:e|ine)?|lat)(?:q)*",
+    "longitude": r"(?:q)*(?:longitud(?:e|o|ine)?|längengrad|lon|long|lng)(?:q)*",
+    "latitude": r"(?:q)*(?:latitud(?:e|o|ine)?|breitengrad|lat)(?:q)*",
     "x": r"(?:q)*(?:x|easting)(?:q)*",
     "y": r"(?:q)*(?:y|northing)(?:q)*",
 }
@@ -64,20 +65,31 @@ def _axis_of(spelling: str, column: pd.Series) -> str | None:
     return None
 
 
+def degree_families(names: Iterable[str]) -> dict[tuple[str, ...], dict[str, str]]:
+    """The axis of each name that says longitude or latitude, grouped by what else those names say.
+
+    >>> degree_families(["pickup_lon", "pickupLat", "Lat (°N)", "salon"])
+    {('pickup',): {'pickup_lon': 'longitude', 'pickupLat': 'latitude'}, (): {'Lat (°N)': 'latitude'}}
+    """
+    compass = ("n", "s", "e", "w", "north", "south", "east", "west")
+    families: dict[tuple[str, ...], dict[str, str]] = {}
+    for name in names:
+        parts = words(name) if re.search("(?i)l[aonä]|breit", name) else []
+        for word, axis in product(parts, DEGREE_LIMITS):
+            # The US Census writes INTPTLAT. Other prefixes, as in "mlat", may mean something else.
+            if word.startswith(("l", "breit", "intpt")) and AXIS_PATTERNS[axis].fullmatch(word):
+                others = [other for other in parts if other != word and other not in compass]
+                families.setdefault((*others, *re.findall(r"\d+", name)), {})[name] = axis
+    return families
+
+
 def _paired_by_name(sample: pd.DataFrame, numeric: list[str]) -> set[str]:
     """Degrees under names that differ only in the axis, such as pickup_lat and pickup_lon."""
-    families: dict[tuple[str, ...], dict[str, str]] = {}
-    for name in numeric:
-        parts = words(name)
-        for word in parts:
-            if word.startswith("l") and (axis := _axis_of(word, sample[name])):
-                families.setdefault(_without_axis(parts, word), {})[name] = axis
-    return {name for family in families.values() if len(set(family.values())) == 2 for name in family}
-
-
-def _without_axis(parts: list[str], axis_word: str) -> tuple[str, ...]:
-    compass = ("n", "s", "e", "w", "north", "south", "east", "west")
-    return tuple(word for word in parts if word != axis_word and word not in compass)
+    families = (
+        {name: axis for name, axis in family.items() if _axis_of(axis, sample[name])}
+        for family in degree_families(numeric).values()
+    )
+    return {name for family in families if len(set(family.values())) == 2 for name in family}
 
 
 def _name_suffices(name: str, axes: dict[str, str], numeric: list[str]) -> bool:

@@ -22,9 +22,9 @@ import pyarrow.fs
 import pyarrow.parquet
 
 from eigenatlas.errors import InputError
-from eigenatlas.io.folders import parquet_files
+from eigenatlas.io.base import LocalFile, damaged
 from eigenatlas.io.parquet import columns
-from eigenatlas.io.sources import Source, damaged
+from eigenatlas.io.parquet.folders import parquet_files, skipped_notes
 from eigenatlas.phrases import listed
 
 PIECE_CELLS = 2**23
@@ -63,7 +63,7 @@ class ParquetTable:
     rows: int
 
     @classmethod
-    def open(cls, file: Source) -> "ParquetTable":
+    def open(cls, file: LocalFile) -> "ParquetTable":
         """Read every footer, so that a damaged or foreign file shows before the work starts."""
         pieces: list[Piece] = []
         schemas, rows = {}, 0
@@ -81,7 +81,10 @@ class ParquetTable:
         if not rows:
             raise InputError(f"{file.name} has no rows.")
         with _reading(file.name):
-            return cls(*columns.arranged(_with_partition_types(_unified(schemas), pieces)), pieces, rows)
+            schema, names, notes = columns.arranged(_with_partition_types(_unified(schemas), pieces))
+            return cls(
+                schema, names, skipped_notes(file.path) + notes if file.path.is_dir() else notes, pieces, rows
+            )
 
     def batches(
         self, piece: Piece, places: Sequence[int], threads: bool = False, height: int | None = None
@@ -114,7 +117,7 @@ class ParquetTable:
         return columns.to_frame(rows, self.schema, [self.names[place] for place in places], whole)
 
 
-def count_cells(file: Source) -> int:
+def count_cells(file: LocalFile) -> int:
     """The size of a Parquet file or folder, from the footers alone."""
     cells = 0
     for name, fragment, _ in _fragments(file):
@@ -123,7 +126,7 @@ def count_cells(file: Source) -> int:
     return cells
 
 
-def _fragments(file: Source) -> Iterator[tuple[str, Any, dict[str, str | None]]]:
+def _fragments(file: LocalFile) -> Iterator[tuple[str, Any, dict[str, str | None]]]:
     """For each file of the table: its name in messages, its fragment, and the values that its folders give."""
     is_folder = file.path.is_dir()
     root, paths = (file.path, parquet_files(file.path)) if is_folder else (file.path.parent, [file.path])

@@ -1,0 +1,112 @@
+"""What a format provides, and what it is given."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+import pandas as pd
+
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.errors import InputError
+from eigenatlas.io.options import ReadOptions
+
+if TYPE_CHECKING:
+    from eigenatlas.io.source import FileSource
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    """An unpacked file, or a folder that is one table.
+
+    Attributes:
+        name: What messages call it.
+        scratch: A folder for working copies, which lasts until the file is closed.
+        layer: What remains of the user's choice of layer once that has picked a file from an archive.
+        notes: What was decided in unpacking it.
+    """
+
+    path: Path
+    name: str
+    scratch: Path
+    layer: str | int | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Output:
+    """A writer fills ``draft``, which then replaces ``path``. The rest are arguments of `eigenatlas.write`."""
+
+    path: Path
+    draft: Path
+    layer: str | None
+    sheets: Mapping[str, pd.DataFrame]
+
+
+class BatchWriter(Protocol):
+    """Writes a file from parts, each of which is saved on the machine that has its rows."""
+
+    @property
+    def save_part(self) -> Callable[[pd.DataFrame, Path], None]:
+        """Saves a batch under a path. It must pickle."""
+        ...
+
+    def append(self, part: Path) -> None: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """A file format. Only its name, its suffixes and ``read`` are required.
+
+    Attributes:
+        name: What messages call it, as in "a Parquet file".
+        suffixes: The endings of its file names.
+        vague_suffixes: Endings that other files have too. An archive is searched for them last.
+        signature: A pattern that the first bytes match. Without one, the suffix decides.
+        zip_members: A pattern for a name in a zip archive that shows the archive itself to be of this format.
+        sidecars: The endings of the files that belong with the main one.
+        folder_parts: Lists the files of a folder that together make one table.
+        is_map: Whether its files hold shapes, and so go before the tables in an archive.
+        has_layers: Whether one file can hold several layers.
+        options: Which of sheet, layer, separator, encoding, header_row and last_row apply.
+        read: Gives the whole table.
+        stream: Gives the table in batches.
+        size: The table's bytes, which decide whether it is streamed.
+        written_suffixes: The endings for which it is written.
+        write_options: Which of layer and sheets the writer uses.
+        check_output: Refuses a path, or a table if one is given, that ``write`` would fail on.
+        write: Writes a table with unique text names, and returns notes.
+        batch_writer: Starts a file at a path, given the Arrow types of columns whose rows may not show them.
+    """
+
+    name: str
+    suffixes: tuple[str, ...]
+    vague_suffixes: tuple[str, ...] = ()
+    signature: bytes | None = None
+    zip_members: str | None = None
+    sidecars: tuple[str, ...] = ()
+    folder_parts: Callable[[Path], list[Path]] | None = None
+    is_map: bool = False
+    has_layers: bool = False
+    options: tuple[str, ...] = ()
+    read: Callable[[LocalFile, ReadOptions], Dataset]
+    stream: "Callable[[LocalFile, ReadOptions], FileSource] | None" = None
+    size: Callable[[LocalFile], int] = lambda file: file.path.stat().st_size
+    written_suffixes: tuple[str, ...] = ()
+    write_options: tuple[str, ...] = ()
+    check_output: Callable[[Path, pd.DataFrame | None], None] | None = None
+    write: Callable[[Dataset, Output], list[str]] | None = None
+    batch_writer: Callable[[Path, Mapping[str, Any]], BatchWriter] | None = None
+
+
+def sidecar(path: Path, suffix: str) -> Path | None:
+    """The file of the same stem that has this suffix, in either letter case."""
+    return next((part for part in map(path.with_suffix, (suffix, suffix.upper())) if part.exists()), None)
+
+
+def damaged(name: str, cause: object) -> InputError:
+    """The error for a file that its own format's reader rejects."""
+    reason = str(cause).strip().partition("\n")[0].rstrip(".")
+    return InputError(f"{name} is damaged or cut short ({reason}). Save or download it again.")

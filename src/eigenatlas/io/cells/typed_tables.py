@@ -1,0 +1,89 @@
+"""Tables whose files give each column a type, as Parquet and layers do. Text may still hold numbers."""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eigenatlas.data.dataset import Dataset
+from eigenatlas.errors import InputError
+from eigenatlas.io.bounds.table import TableBounds
+from eigenatlas.io.cells.batch import numeric_gaps
+from eigenatlas.io.cells.forms import Form, parse_cells
+from eigenatlas.io.cells.inference import Grid, read_whole
+from eigenatlas.io.names import column_names
+from eigenatlas.io.options import ReadOptions
+from eigenatlas.phrases import listed
+
+CELLS_TO_JUDGE = 1000
+
+
+def typed_dataset(frame: pd.DataFrame, options: ReadOptions, name: str, notes: list[str]) -> Dataset:
+    """The table with unique names, plain NumPy numbers, and numbers that were stored as text converted."""
+    if not len(frame):
+        raise InputError(f"{name} has no rows.")
+    frame.columns, name_notes = column_names(list(frame.columns))
+    for column, dtype in frame.dtypes.items():
+        if dtype.kind in "fiu" and not isinstance(dtype, np.dtype):
+            frame[column] = frame[column].astype(float if frame[column].hasnans else dtype.numpy_dtype)
+    texts = [column for column, dtype in frame.dtypes.items() if pd.api.types.is_string_dtype(dtype)]
+    as_text = [column for column in texts if holds_numbers(frame[column].dropna())]
+    blank_gap_marks(frame, options)
+    dataset = Dataset(frame, notes=(*notes, *name_notes), stray_cells={})
+    if not as_text:
+        return dataset
+    grid = grid_of(frame, as_text, name)
+    return with_parsed(dataset, read_whole(grid, options, len(frame), grid.cells.nbytes, totals=False))
+
+
+def blank_gap_marks(frame: pd.DataFrame, options: ReadOptions) -> None:
+    """Make gaps of the cells that hold one of the user's marks for them."""
+    marks = numeric_gaps(options.gaps)
+    for column, dtype in frame.dtypes.items() if options.gaps else ():
+        is_text = pd.api.types.is_string_dtype(dtype) and _is_text(frame[column].dropna())
+        wanted = marks if dtype.kind in "fiu" else options.gaps if is_text else ()
+        if wanted and (absent := frame[column].isin(wanted)).any():
+            frame[column] = frame[column].mask(absent)
+
+
+def holds_numbers(cells: pd.Series) -> bool:
+    """Whether a column's first filled cells are numbers as text, and not codes: zero-padded or of one length."""
+    if not _is_text(cells):
+        return False
+    parsed = parse_cells(pa.array(cells.iloc[:CELLS_TO_JUDGE].tolist(), pa.large_string()))
+    forms = parsed.forms[parsed.forms >= Form.WHOLE]
+    if not len(forms) or len(forms) < (parsed.forms == Form.WORDS).sum():
+        return False
+    lengths = pc.binary_length(parsed.bare.filter(parsed.forms >= Form.WHOLE))
+    digits_only = (forms <= Form.LONG).all()
+    return not digits_only or bool((forms == Form.WHOLE).all() and len(lengths.unique()) > 1)
+
+
+def _is_text(cells: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(cells.iloc[:CELLS_TO_JUDGE]) == "string"
+
+
+def grid_of(frame: pd.DataFrame, columns: list[str], name: str, first_row: int = 1) -> Grid:
+    """Those columns of text, ready to be parsed."""
+    cells = pa.chunked_array([pa.array(frame[each], pa.large_string(), from_pandas=True) for each in columns])
+    places = np.arange(len(cells)).reshape(len(columns), -1).T
+    bounds, rows = TableBounds(name, columns, [], 1, sys.maxsize, []), first_row + np.arange(len(frame))
+    return Grid(bounds, cells.combine_chunks().fill_null(""), None, places, rows)
+
+
+def put_numbers(frame: pd.DataFrame, parsed: pd.DataFrame) -> list[str]:
+    """Replace the text of each column that came out as numbers, and return their names."""
+    numeric = [column for column, dtype in parsed.dtypes.items() if dtype.kind in "fi"]
+    for column in numeric:
+        frame[column] = parsed[column].to_numpy()
+    return numeric
+
+
+def with_parsed(dataset: Dataset, parsed: Dataset) -> Dataset:
+    """The table with the numbers and notes that came of parsing some of its columns."""
+    if numeric := put_numbers(dataset.table, parsed.table):
+        dataset = dataset.noted(f"Numbers stored as text are read as numbers in {listed(numeric)}.")
+    return replace(dataset, stray_cells=parsed.stray_cells).noted(*parsed.notes)

@@ -1,0 +1,41 @@
+"""Finding the files of a Parquet table that is stored as a folder."""
+
+import os
+import re
+from pathlib import Path
+
+from eigenatlas.phrases import listed
+
+SUFFIXES = (".parquet", ".geoparquet", ".parq", ".pq")
+
+
+def parquet_files(folder: Path) -> list[Path]:
+    """The folder's Parquet files, also those in subfolders such as year=2024, with part.2 before part.10."""
+    files = []
+    for parent, folders, names in os.walk(folder, onerror=_raise):
+        folders[:] = [name for name in folders if "=" in name and not name.startswith(".")]
+        # Spark and Dask mark their bookkeeping with these.
+        visible = (Path(parent, name) for name in names if not name.startswith((".", "_")))
+        files += [file for file in visible if file.suffix.lower() in SUFFIXES]
+    return sorted(files, key=lambda file: [_natural(name) for name in file.relative_to(folder).parts])
+
+
+def skipped_notes(folder: Path) -> list[str]:
+    """A note on the subfolders that hold Parquet files but are no part of the table."""
+    others = (entry for entry in sorted(folder.iterdir()) if entry.is_dir() and "=" not in entry.name)
+    skipped = [
+        entry.name for entry in others if not entry.name.startswith((".", "_")) and parquet_files(entry)
+    ]
+    if not skipped:
+        return []
+    return [
+        f"Left out the files in {listed(skipped)}. Only subfolders such as year=2024 belong to the table."
+    ]
+
+
+def _natural(name: str) -> list[object]:
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(re.split(r"(\d+)", name))]
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -1,0 +1,172 @@
+"""A file as a `Source`: what the formats that can be streamed have in common."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import add
+from typing import Any, Protocol, TypeAlias
+
+import pandas as pd
+
+from eigenatlas.data.dataset import Dataset, Origin
+from eigenatlas.data.draft.measurements import SAMPLE_CELLS, SAMPLE_ROWS
+from eigenatlas.data.source import BatchKey, Source, Summary
+from eigenatlas.io.base import LocalFile
+from eigenatlas.io.cells.inference import TypeInference
+from eigenatlas.io.cells.schema import ColumnStatistics
+from eigenatlas.io.geography import locate
+from eigenatlas.io.options import ReadOptions
+from eigenatlas.parallel import in_threads
+from eigenatlas.spectra.transposed import MOST_BANDS
+
+# Gives the batches of one piece of a file, with their statistics while the types are unsettled. It pickles.
+PieceReader: TypeAlias = Callable[[Any], Iterator[tuple[pd.DataFrame, ColumnStatistics | None]]]
+
+
+class Runner(Protocol):
+    """Yields ``work(item)`` in order, computed wherever it likes."""
+
+    def __call__(self, work: Callable[[Any], Any], items: Sequence[Any], label: str, /) -> Iterator[Any]: ...
+
+
+def head_rows(width: int) -> int:
+    """Enough rows for every choice that looks only at the start of a table."""
+    return max(1_000, min(SAMPLE_ROWS, SAMPLE_CELLS // width))
+
+
+def with_origin(dataset: Dataset, file: LocalFile, options: ReadOptions) -> Dataset:
+    """A format's rows, with where they came from."""
+    return replace(dataset, origin=Origin(file.name, options.given()), notes=(*file.notes, *dataset.notes))
+
+
+class FileSource(Source):
+    """A file in pieces that can be read in any order. A subclass calls ``__init__`` once it can read them.
+
+    Attributes:
+        path: The file or folder that the pieces are read from.
+        cluster: Where the pieces are worked on, or None for this machine.
+        obstacle: Why the file cannot be streamed after all, as a clause.
+        arrow_types: The Arrow type of each column whose first rows may not show it.
+    """
+
+    is_whole = False
+
+    def __init__(
+        self,
+        file: LocalFile,
+        options: ReadOptions,
+        rows: int,
+        pieces: Sequence[Any],
+        inference: TypeInference | None,
+    ) -> None:
+        self.file, self.options, self.rows, self.pieces, self.inference = (
+            file,
+            options,
+            rows,
+            pieces,
+            inference,
+        )
+        self.path, self.misread = file.path, False
+        self.cluster: Runner | None = None
+        self.obstacle: str | None = None
+        self.arrow_types: dict[str, Any] = {}
+        self._renamed: dict[str, str] = {}
+        self._arrange()
+
+    @abstractmethod
+    def _first_rows(self) -> Dataset:
+        """About `head_rows` rows, as they are read at present."""
+
+    @abstractmethod
+    def _reader(self, columns: Sequence[str] | None) -> PieceReader:
+        """Reads at least these columns, or all for None."""
+
+    def _skip(self, count: int) -> None:
+        """Start so many rows later."""
+        self.obstacle = f"its first {count + 1} rows are a header"
+
+    def _run_here(self, work: Callable[[Any], Any], pieces: Sequence[Any], label: str) -> Iterator[Any]:
+        return in_threads(work, pieces, label)
+
+    def _arrange(self) -> None:
+        """Look for spectra in the first rows, as `read` does in a whole table."""
+        first, layout = self._first_rows(), self.options.layout
+        if self.rows > MOST_BANDS and layout["transpose"] is None:
+            layout = layout | {"transpose": False}
+        self._arranged = arranged = replace(first, notes=()).arranged(**layout)
+        if arranged.arrangement is not None and arranged.arrangement.transposed:
+            self.obstacle = "it has one spectrum per column"
+        else:
+            pairs = zip(first.table.columns, arranged.table.columns, strict=True)
+            self._renamed = {old: new for old, new in pairs if old != new}
+            if header_rows := len(first.table) - len(arranged.table):
+                self._skip(header_rows)
+                first = self._first_rows()
+        self._set_head(first)
+
+    def _set_head(self, first: Dataset) -> None:
+        table = first.table.rename(columns=self._renamed) if self._renamed else first.table
+        head = replace(first, table=table, arrangement=self._arranged.arrangement).noted(
+            *self._arranged.notes
+        )
+        head = with_origin(head, self.file, self.options)
+        # The shapes only tell which columns are coordinates, so the notes on them are dropped.
+        self.head = replace(locate(head, self.options.xy, self.options.crs), notes=head.notes)
+
+    def map(
+        self,
+        work: Callable[[pd.DataFrame, BatchKey], Summary],
+        label: str,
+        columns: Sequence[str] | None = None,
+        /,
+    ) -> Generator[Summary, None, None]:
+        """The summary that ``work`` gives of each piece that has rows, in order."""
+        stored = {shown: name for name, shown in self._renamed.items()}
+        reader = self._reader(None if columns is None else [stored.get(name, name) for name in columns])
+        task, run = partial(_work_on, reader, self._renamed, work), self.cluster or self._run_here
+        rows, statistics = 0, None
+        for outcome in run(task, list(enumerate(self.pieces)), f"{label} {self.file.name}"):
+            if outcome is not None:
+                rows += outcome.rows
+                statistics = outcome.statistics if statistics is None else statistics + outcome.statistics
+                yield outcome.summary
+        self.rows, self.misread = rows, False
+        if self.inference is not None and statistics is not None:
+            self.inference.revise(statistics)
+            self.misread = not self.inference.schema.settled
+            self._set_head(self._first_rows())
+
+    def settle(self) -> None:
+        """Read the file until its types are known."""
+        while self.inference is not None and not self.inference.schema.settled:
+            sum(self.map(_count, "Checking", []))
+
+
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    rows: int
+    summary: Any
+    statistics: Any
+
+    def __add__(self, other: "_Outcome") -> "_Outcome":
+        statistics = None if self.statistics is None else self.statistics + other.statistics
+        return _Outcome(self.rows + other.rows, self.summary + other.summary, statistics)
+
+
+def _work_on(
+    reader: PieceReader, renamed: dict[str, str], work: Any, item: tuple[int, Any]
+) -> _Outcome | None:
+    number, piece = item
+    outcomes = (
+        _Outcome(
+            len(batch), work(batch.rename(columns=renamed) if renamed else batch, (number, place)), statistics
+        )
+        for place, (batch, statistics) in enumerate(reader(piece))
+    )
+    first = next(outcomes, None)
+    return None if first is None else reduce(add, outcomes, first)
+
+
+def _count(batch: pd.DataFrame, _key: BatchKey) -> int:
+    return len(batch)

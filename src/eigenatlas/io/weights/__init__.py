@@ -1,0 +1,1 @@
+"""GAL and GWT files, the weights formats of GeoDa, PySAL and spdep."""
