@@ -255,7 +255,9 @@ EIGENMAPS = (
         "--alpha": option(0.2, needs=RESPONSE),
         "--alternative": option("greater", "less", needs=RESPONSE),
         "--metric": option("manhattan", "chebyshev", "cosine", "correlation", needs=PCOA)
-        | {name: PCOA | {"--scale": (None, False)} for name in ("braycurtis", "hellinger", "canberra")},
+        | {name: PCOA | {"--scale": (None, False)} for name in ("braycurtis", "hellinger", "canberra")}
+        | {"jaccard": PCOA | {"--scale": (None, False), "absences": (True,), "--variables": (None,)}},
+        "absences": option(True, needs=PCOA),
         "--scale": option(True, False, needs=PCOA),
         "--correction": option("lingoes", "cailliez", needs=PCOA | without("--landmarks")),
         "--landmarks": option(50, needs=PCOA | {"--metric": ("manhattan", "chebyshev", "braycurtis")}),

@@ -2,7 +2,8 @@
 
 import re
 
-from .constants import lower
+from .constants import lower, size_constants
+from .not_crossed import NOT_CROSSED
 from .thresholds import THRESHOLDS
 
 
@@ -20,3 +21,11 @@ def test_each_side_gives_the_right_result_or_its_message(trial, monkeypatch, thr
     for label, value in (threshold.lowered or {}).items():
         lower(monkeypatch, label, value)
     assert trial(case).status == (2 if case.conflict else 0)
+
+
+def test_every_size_constant_is_crossed_or_explained():
+    words = " ".join([*(each.name for each in THRESHOLDS), *NOT_CROSSED.values()])
+    listed, found = set(re.findall(r"[A-Z_0-9]+=\d+", words)), size_constants()
+    unlisted = {label: module for label, module in found.items() if label not in listed}
+    assert not unlisted, "Cross each of these in thresholds.py, or say in not_crossed.py why no command can."
+    assert not listed - set(found), "The source no longer has these. Take them out of the lists."

@@ -1,0 +1,26 @@
+"""The source's other constants that look like sizes, under the reason why no run of a command crosses them."""
+
+NOT_CROSSED = {
+    "It limits the rounds of an iteration, whatever the size of the table.": """
+        MOST_PASSES=12 MOST_REFINEMENTS=10 MOST_FLIP_ROUNDS=1000 FILTER_ROUNDS=7 MOST_ROUNDS=500 MOST_SWEEPS=5000
+        MOST_PROBING_STEPS=400 MOST_CAILLIEZ_STEPS=50 MOST_STEPS=5000 MOST_STEPS=60 MOST_ROUNDS=6 MOST_EXTRA=24
+    """,
+    "It is a fixed number in a method, and chooses no path.": """
+        FILTER_DEGREE=4 DRAWS=1000 PROBES=32 SPARE_COMPONENTS=5 USUAL_RESAMPLES=1000 SPARE_LANDMARK_AXES=10 FOLDS=5
+        MOST_GRID_POINTS=24 TESTED_BANDWIDTHS=4 NEIGHBOURS=8 RANK_PER_CELL=3 FINEST_GRID=20 FAR_BEYOND=3
+    """,
+    "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
+    "It is a time.": "SECONDS_TO_CONNECT=10 SECONDS_WITHOUT_WORKERS=30 SECONDS_TO_FETCH=300",
+    "It is a length or a number of colours in a drawing.": """
+        PIPE_WIDTH=120 SHADES=41 SHADES=63 LAYERS=6 CELLS=220 PIXELS_PER_CELL=3 STEPS=48 NAMED=3 PANEL_PIXELS=220
+        NAME_POINTS=130 DETAILED_PIXELS=2000 GRID=65535 SHEET_NAME_CHARACTERS=31
+    """,
+    "It shortens a message about bad input.": "VALUES_TO_SUGGEST=200 CELLS_SHOWN=5 CHARACTERS_SHOWN=40",
+    "It judges what a cell or a header holds, which tests/io and tests/spectra try.": """
+        EXACT_DIGITS=15 SHEET_DIGITS=15 SENTENCE_WORDS=5 FEWEST_CODES=3 MOST_EXTRA_ROWS=4 MOST_LEADING_COLUMNS=3
+        MOST_LABEL_ROWS=10
+    """,
+    "Only the library reaches it: with sparse or Dask input, weights without a table, or a summary of a result.": """
+        ITERATE_ON_SPARSE=500 BRANCHES=8 MOST_ROWS=100000000 MOST_PANELS=60 MOST_COLUMNS_SHOWN=12 MOST_SHOWN=10
+    """,
+}
