@@ -10,6 +10,7 @@ from .expected import (
     assert_close,
     assert_close_but_for_sign,
     chosen_variables,
+    double_centred,
     eigenpairs,
     plain_pca,
 )
@@ -183,15 +184,11 @@ def _spatialpca(case, truth, summary, rows, scores):
     assert np.corrcoef(found[:, 0], raw[:, 0])[0, 1] > 0.5
     if len(sites) <= 2600:
         kernel = np.exp(-((truth.places.distances(sites[:, None], sites) / summary["bandwidth"]) ** 2) / 2)
-        kernel = summary["tau"] * _centred(kernel)
+        kernel = summary["tau"] * double_centred(kernel)
         smooth = kernel @ np.linalg.solve(kernel + np.eye(len(sites)), raw)
         assert_close(
             found, smooth, "smooth scores", 0.05 if case["--kernel-error"] or case["--max-rank"] else 1e-3
         )
-
-
-def _centred(matrix):
-    return matrix - matrix.mean(axis=0) - matrix.mean(axis=1, keepdims=True) + matrix.mean()
 
 
 def _check_ranks(scores, ranks):

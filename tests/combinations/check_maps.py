@@ -6,12 +6,19 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
-from .expected import assert_close, assert_close_but_for_sign, chosen_variables, eigenpairs, prepared
+from .expected import (
+    assert_close,
+    assert_close_but_for_sign,
+    chosen_variables,
+    double_centred,
+    eigenpairs,
+    prepared,
+)
 from .neighbours import expected_weights, linked, moran
 from .tables import FIRST, GROUP, SECOND, THIRD
 
 ON_AMOUNTS = ("braycurtis", "hellinger", "canberra", "jaccard")
-# Beyond this many rows a dense solution takes too long, and maps are checked by their Moran's I alone.
+# Beyond this many rows a dense solution takes too long, and Moran maps are checked by their equation instead.
 DENSE_ROWS = 2600
 
 
@@ -34,6 +41,9 @@ def check_maps(case, truth, summary, rows):
     if len(truth.table) <= DENSE_ROWS:
         inside, found = KINDS[kind](case, truth, weights, style)
         _compare(case, summary, rows, names, inside, found)
+    else:
+        _check_first_equation(weights, style, summary["eigenvalues"][0], rows[names].to_numpy(float))
+
     if summary:
         assert sorted(summary["variables"]) == sorted(chosen_variables(case, truth))
     if summary is None or rows is None:
@@ -66,13 +76,21 @@ def _compare(case, summary, rows, names, inside, found):
                 assert_close_but_for_sign(column[inside], vectors[:, at], name, 1e-3)
 
 
-def _centred(matrix):
-    return matrix - matrix.mean(axis=0) - matrix.mean(axis=1, keepdims=True) + matrix.mean()
+def _check_first_equation(weights, style, value, maps):
+    """For neighbours in one piece and without islands, and the styles "smooth" and "raw"."""
+    assert_close(maps.T @ maps, np.eye(maps.shape[1]), "the maps' products")
+    both, first = (weights + weights.T) / 2, maps[:, 0]
+    if style == "smooth":
+        sums = both.sum(axis=1)
+        first = first - np.average(first, weights=sums)
+        assert_close(sums * first - both @ first, value * sums * first, "the first map's equation", 1e-3)
+    else:
+        assert_close(both @ first - (both @ first).mean(), value * first, "the first map's equation")
 
 
 def _moran_maps(_case, truth, weights, style):
     inside, links = linked(weights, truth.places.present, "raw" if style == "raw" else "row")
-    values, vectors = eigenpairs(_centred((links + links.T).toarray() / 2))
+    values, vectors = eigenpairs(double_centred((links + links.T).toarray() / 2))
     varies = np.abs(vectors.sum(axis=0)) < 0.9 * np.sqrt(len(inside))
     values, vectors = values[varies], vectors[:, varies]
     found = {"MEM": (values, vectors), "NEG": (values[::-1], vectors[:, ::-1])}
@@ -111,13 +129,13 @@ def _coordinates(case, truth, _weights, _style):
         metric, X.copy
     )()
     distances = squareform(pdist(X, {"manhattan": "cityblock", "hellinger": "euclidean"}.get(metric, metric)))
-    gower, apart = _centred(-(distances**2) / 2), 1 - np.eye(len(X))
+    gower, apart = double_centred(-(distances**2) / 2), 1 - np.eye(len(X))
     extremes = np.linalg.eigvalsh(gower)[[0, -1]] if case["--correction"] else [0, 1]
     if extremes[0] < -1e-9 * extremes[1] and case["--correction"] == "lingoes":
-        gower = _centred(-(distances**2 - 2 * extremes[0] * apart) / 2)
+        gower = double_centred(-(distances**2 - 2 * extremes[0] * apart) / 2)
     elif extremes[0] < -1e-9 * extremes[1]:
-        blocks = np.block([[0 * gower, 2 * gower], [-np.eye(len(X)), 2 * _centred(distances)]])
-        gower = _centred(-((distances + np.linalg.eigvals(blocks).real.max() * apart) ** 2) / 2)
+        blocks = np.block([[0 * gower, 2 * gower], [-np.eye(len(X)), 2 * double_centred(distances)]])
+        gower = double_centred(-((distances + np.linalg.eigvals(blocks).real.max() * apart) ** 2) / 2)
     values, vectors = eigenpairs(gower)
     return inside, {"PCo": (values, vectors * np.sqrt(np.abs(values)))}
 

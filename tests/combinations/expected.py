@@ -27,6 +27,10 @@ def eigenpairs(matrix):
     return values[::-1], vectors[:, ::-1]
 
 
+def double_centred(matrix):
+    return matrix - matrix.mean(axis=0) - matrix.mean(axis=1, keepdims=True) + matrix.mean()
+
+
 def as_spectra(case):
     """An option for spectra makes the variables bands, whatever their names."""
     implied = any(case[name] for name in ("spectra", "--axis", "--unit", "--range", "--preprocess"))

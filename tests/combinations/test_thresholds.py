@@ -2,9 +2,16 @@
 
 import re
 
-from .constants import lower, size_constants
-from .not_crossed import NOT_CROSSED
-from .thresholds import THRESHOLDS
+from .thresholds.constants import lower, size_constants
+from .thresholds.maps import MAPS
+from .thresholds.not_crossed import NOT_CROSSED
+from .thresholds.out_of_reach import OUT_OF_REACH
+from .thresholds.pca import PCA
+from .thresholds.reading import READING
+from .thresholds.shown import SHOWN
+from .thresholds.space import SPACE
+
+THRESHOLDS = [*READING, *PCA, *SPACE, *MAPS, *SHOWN, *OUT_OF_REACH]
 
 
 def pytest_generate_tests(metafunc):
@@ -27,5 +34,5 @@ def test_every_size_constant_is_crossed_or_explained():
     words = " ".join([*(each.name for each in THRESHOLDS), *NOT_CROSSED.values()])
     listed, found = set(re.findall(r"[A-Z_0-9]+=\d+", words)), size_constants()
     unlisted = {label: module for label, module in found.items() if label not in listed}
-    assert not unlisted, "Cross each of these in thresholds.py, or say in not_crossed.py why no command can."
+    assert not unlisted, "Cross each of these in thresholds/, or say in not_crossed.py why no command can."
     assert not listed - set(found), "The source no longer has these. Take them out of the lists."

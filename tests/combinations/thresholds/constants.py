@@ -42,6 +42,6 @@ def lower(monkeypatch, label, value):
         for name, old in vars(module).items()
         if _label(name, old) == label
     ]
-    assert homes, f"The source has no constant {label}. Correct it in thresholds.py."
+    assert homes, f"The source has no constant {label}. Correct it in out_of_reach.py."
     for module, name in homes:
         monkeypatch.setattr(module, name, value)
