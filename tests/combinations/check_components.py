@@ -13,6 +13,7 @@ from .expected import (
     double_centred,
     eigenpairs,
     plain_pca,
+    prepared,
 )
 from .neighbours import KERNELS, expected_weights, linked, moran
 from .tables import SECOND
@@ -115,10 +116,11 @@ def _impute(case, truth, summary, rows, scores):
     if rows is not None:
         assert np.isfinite(scores).all()
         complete = np.isfinite(truth.values).all(axis=1)
-        terms = np.column_stack([plain.z, np.ones(len(scores))])
-        linear = terms @ np.linalg.lstsq(terms[complete], scores[complete])[0]
-        assert_close(scores[complete], linear[complete], "the scores of complete rows")
-        assert np.corrcoef(scores[:, 0], linear[:, 0])[0, 1] > 0.95
+        terms = np.column_stack([prepared(case, truth, truth.values), np.ones(len(scores))])[complete]
+        linear = terms @ np.linalg.lstsq(terms, scores[complete])[0]
+        assert_close(scores[complete], linear, "the scores of complete rows")
+        leading = np.column_stack([plain.z @ plain.loadings[:, :4], np.ones(len(scores))])
+        assert np.corrcoef(scores[:, 0], leading @ np.linalg.lstsq(leading, scores[:, 0])[0])[0, 1] > 0.95
 
 
 def _multispati(case, truth, summary, rows, scores):

@@ -61,7 +61,9 @@ def prepared(case, truth, values):
         X = np.log(X + (X == 0).any(axis=0) * np.where(X > 0, X, np.inf)[offered].min(axis=0) / 2)
     for step in filter(None, case.get("--preprocess", "").split(",")):
         bridged = pd.DataFrame(X).interpolate(axis=1, limit_direction="both").to_numpy()
-        X = np.where(np.isnan(X), np.nan, _preprocessed(bridged, step, offered))
+        usable = np.isnan(X).mean(axis=1) <= 0.1
+        filled = _preprocessed(np.nan_to_num(bridged), step, offered & usable)
+        X = np.where(np.isnan(X) | ~usable[:, None], np.nan, filled)
     return X
 
 

@@ -66,6 +66,7 @@ def _placed(case, truth):
 
 
 def _write_text(case, truth, table, name, dialect):
+    dialect = dialect | ({"encoding": case["--encoding"]} if case["--encoding"] else {})
     if case["spectra"] == "in columns":
         table = pd.DataFrame(truth.values.T, columns=table[LABEL].tolist())
         table.insert(0, "Wavelength (nm)", truth.axis)

@@ -9,6 +9,8 @@ from .choices import COMMANDS
 
 # These choose between whole code paths, so each of their values meets every other option's conflict.
 MODES = ("--method", "--kind", "--stream")
+# A wrong row number would be a lie about the file, and no conflict.
+ROW_NUMBERS = ("--header-row", "--last-row")
 
 
 def _narrowed(factors, allowed, needs):
@@ -102,7 +104,8 @@ def conflicting_cases(command):
     cases = []
     for values in pairs.values():
         if not any(_meeting(factors, pair, random) for pair in values):
-            kept, (name, value) = random.sample(random.choice(values), 2)
+            pair = random.sample(random.choice(values), 2)
+            kept, (name, value) = sorted(pair, key=lambda choice: choice[0] not in ROW_NUMBERS)
             settings = _meeting(factors, [kept], random) | {name: value}
             cases.append(Case(command, 5000 + len(cases), settings, conflict=True))
     return cases

@@ -34,7 +34,7 @@ OUT_OF_REACH = [
     lowered({"ITERATE_FROM=2500": 50}, "fit", "variables", past(50), SPATIALPCA | {"--bandwidth": 1500}),
     lowered({f"LARGE_BYTES={256 * MIB}": 20_000}, "fit", "rows", (90, 400), CSV | GAPS),
     lowered({f"LARGE_BYTES={256 * MIB}": 1, "WIDE=2000": 20}, "fit", "variables", (16, 17)),
-    lowered({"MOST_VARIABLES=5000": 20}, "fit", "variables", past(20), STREAM, refused=21),
+    lowered({"MOST_STREAMED_VARIABLES=5000": 20}, "fit", "variables", past(20), STREAM, refused=21),
     lowered({"ITERATE_ON_DENSE=4000": 60}, "fit", "variables", past(60), THREE),
     lowered({"LARGEST_DIRECT=20000": 60}, "fit", "variables", past(60), refused=61),
     lowered({"MOST_NUMBERS=500000000": 5000}, "fit", "rows", (833, 834), {"--resamples": 200}, refused=834),

@@ -45,13 +45,19 @@ READING = [
         quick=True,
     ),
     rows(
-        "TAIL_ROWS=200 ROWS_TO_JUDGE_TEXT=200 ROWS_GLANCED_AT=256 ROWS_FOR_ORIGIN=128",
+        "TAIL_ROWS=200 ROWS_TO_JUDGE_TEXT=200 ROWS_CHECKED_FOR_GAPS=256 ROWS_FOR_ORIGIN=128",
         "fit",
         past(200, 255),
         CSV | STREAM | GAPS,
         quick=True,
     ),
-    rows("HEAD_ROWS=1000 SAMPLE_LINES=1000 BLOCK_LINES=1000", "fit", past(999, 1001), CSV | GAPS, quick=True),
+    rows(
+        "HEAD_ROWS=1000 SAMPLE_LINES=1000 BLOCK_LINES=1000 ROWS_TO_TELL_COUNTS=1000",
+        "fit",
+        past(999, 1001),
+        CSV | GAPS,
+        quick=True,
+    ),
     rows("SAMPLE_CELLS=1000", "fit", past(1000), {"format": "xlsx", "--scores": "out.xlsx"} | GAPS),
     rows(
         "SAMPLE_BYTES=65536 SAMPLE_CHARACTERS=60000",

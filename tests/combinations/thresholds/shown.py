@@ -52,7 +52,7 @@ SHOWN = [
         {"--index": "PC2", "--id": LABEL},
     ),
     rows(
-        "MOST_LINES=300 MOST_NAMED=8 ODD_ROWS_EXPLAINED=20 MOST_VECTOR_POINTS=2500",
+        "MOST_LINES=300 MOST_NAMED=8 MOST_NOTABLE_ROWS=20 MOST_VECTOR_POINTS=2500",
         "report",
         (300, *past(2500)),
         GAPS | {"--figures": "figures", "--figure-format": "svg"},

@@ -75,7 +75,7 @@ SPACE = [
         refused=9,
     ),
     rows("ENOUGH_HELD_OUT=1000", "fit", (1249, 1250), GWPCA | {"--compare": True, "--bandwidth": 60}),
-    rows("the test of MULTISPATI up to 20,000 rows", "fit", past(20_000), MULTISPATI),
+    rows("MOST_ROWS_TO_TEST=20000", "fit", past(20_000), MULTISPATI),
     variables(
         "CROSS_UP_TO=100 STRIP=128",
         "fit",
@@ -88,7 +88,7 @@ SPACE = [
     ),
     rows("CACHED_CELLS=524288 TASKS=16", "fit", past(8192), MULTISPATI | {"variables": 64, "--shuffles": 9}),
     rows("EVERY_COUNT_UP_TO=120 PROBES=512", "fit", past(120, 512), GWPCA | {"--shuffles": 0}),
-    rows("the test of GWPCA up to 1,000 rows", "fit", past(1000), GWPCA | {"--bandwidth": 40}),
+    rows("MOST_ROWS_TO_TEST=1000", "fit", past(1000), GWPCA | {"--bandwidth": 40}),
     variables(
         "TOGETHER_UP_TO=64", "fit", past(32, 64), GWPCA | {"--bandwidth": 80, "--shuffles": 0}, quick=True
     ),
