@@ -45,9 +45,12 @@ class Workflow:
     @property
     def settings(self) -> type[Any]:
         """The class that holds the shared settings and those of every method and finding."""
-        groups = dict.fromkeys(part.settings for part in (*self.methods, *self.findings) if part.settings)
+        groups: dict[Any, None] = dict.fromkeys(
+            part.settings for part in (*self.methods, *self.findings) if part.settings
+        )
         summaries = " ".join(f"{method.name}: {method.summary}" for method in self.methods)
-        return _combined((*reversed(groups), self.shared), self.selector, summaries)
+        bases: tuple[Any, ...] = (*reversed(groups), self.shared)
+        return _combined(bases, self.selector, summaries)
 
     @property
     def result_type(self) -> type[Result[Any]]:

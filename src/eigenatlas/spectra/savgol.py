@@ -60,7 +60,10 @@ class SavitzkyGolay(RowTransformer):
         self.breaks = breaks
 
     def check_options(self) -> None:
-        """Refuse a window, order and derivative that do not go together."""
+        """Refuse a window, order and derivative that do not go together.
+
+        >>> SavitzkyGolay(7, 2).check_options()
+        """
         window = whole_number("The Savitzky-Golay window", self.window, 3)
         order = whole_number("The Savitzky-Golay polynomial order", self.polyorder, 0)
         derivative = whole_number("The Savitzky-Golay derivative", self.derivative, 0)
