@@ -119,3 +119,26 @@ def test_names_of_several_levels(numbers, tmp_path):
         tmp_path / "in.parquet"
     )
     assert list(ea.read(tmp_path / "in.parquet")) == ["men 1", "men 2", "men 3"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_dates_among_times_are_written(suffix, tmp_path):
+    days = pd.Series([datetime.datetime(2020, 1, 1, 9), datetime.date(2020, 1, 2)], dtype=object)
+    ea.write(pd.DataFrame({"day": days, "v": [1.5, 2.5]}), path := tmp_path / f"out.{suffix}")
+    assert ea.read(path).day.tolist() == ["2020-01-01 09:00:00", "2020-01-02"]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("column", "geo"),
+    [
+        (pa.array([10**7], pa.date32()), "{}"),
+        (pa.array([b"no shape"]), '{"primary_column": "x", "columns": {"x": {"encoding": "WKB"}}}'),
+        (pa.array([b""]), '{"primary_column": "x", "columns": {"x": {}}}'),
+        (pa.array([1]), "[1"),
+    ],
+)
+def test_unreadable_values_get_a_message(column, geo, stream, tmp_path):
+    pyarrow.parquet.write_table(pa.table({"x": column}, metadata={"geo": geo}), tmp_path / "in.parquet")
+    with pytest.raises(ea.InputError, match=r"in\.parquet has a value or metadata that cannot be read"):
+        ea.analyze_file(tmp_path / "in.parquet", stream=stream)

@@ -11,6 +11,8 @@ import pytest
 import eigenatlas as ea
 from eigenatlas.io.atomic import shared_folder
 from eigenatlas.io.layers.geopackage import open_database
+from eigenatlas.io.reading import open_file
+from eigenatlas.io.sink import file_sink
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits, paths and permissions")
 
@@ -86,3 +88,21 @@ def test_the_workers_folder_is_as_open_as_the_destination(mode, tmp_path):
             destination.stat().st_gid,
         )
     assert not list(destination.iterdir())
+
+
+@posix_only
+def test_a_cluster_saves_its_parts_outside_the_private_draft(towns, tmp_path):
+    def seen_by_a_worker(batch, key):
+        part, notes = sink.saver(batch, batch[["rate"]], key)
+        mode = part.parent.stat().st_mode
+        sink.collect((part, notes))
+        return part.parent.parent, mode
+
+    ea.write(towns, tmp_path / "in.csv")
+    tmp_path.chmod(0o775)
+    with open_file(tmp_path / "in.csv") as file:
+        source = file.stream()
+        source.cluster = lambda work, pieces, _label: map(work, pieces)
+        with file_sink(source, tmp_path / "out.csv") as sink:
+            assert list(source.map(seen_by_a_worker, "Scoring")) == [(tmp_path, tmp_path.stat().st_mode)]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]

@@ -122,7 +122,7 @@ def _with_points(dataset: Dataset, pair: list[str], crs: Any) -> Dataset:
     points = geopandas.points_from_xy(x, y, crs=crs)
     if (absent := ~(np.isfinite(x) & np.isfinite(y))).any():
         points[absent] = None
-        dataset = dataset.noted(f"Coordinates are missing in {_some_rows(absent)}.")
+        dataset = dataset.noted(Note(f"Coordinates are missing in {_some_rows(absent)}."))
     return replace(dataset, table=with_shapes(dataset.table, points), coordinates=tuple(pair))
 
 
@@ -148,7 +148,9 @@ def _from_wkt(dataset: Dataset, name: str) -> Dataset:
         Note(f"The shapes come from the column {name}. ", XY, " names coordinates to use instead.")
     )
     if (broken := shapes.isna() & text.notna()).any():
-        dataset = dataset.noted(f"{name} is not valid WKT, and gives no shape, in {_some_rows(broken)}.")
+        dataset = dataset.noted(
+            Note(f"{name} is not valid WKT, and gives no shape, in {_some_rows(broken)}.")
+        )
     elif name.casefold() == "geometry":
         return replace(dataset, table=with_shapes(dataset.table.drop(columns=name), shapes))
     return replace(dataset, table=with_shapes(dataset.table, shapes), coordinates=(name,))

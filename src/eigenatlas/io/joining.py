@@ -12,7 +12,7 @@ from eigenatlas.data.dataset import Dataset
 from eigenatlas.errors import InputError
 from eigenatlas.io.geography import with_shapes
 from eigenatlas.labels import require_columns
-from eigenatlas.notes import Setting
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 
 # The US Census writes 0500000US01001 in its tables for the 01001 of its boundaries.
@@ -79,11 +79,13 @@ def join_datasets(rows: Dataset, boundaries: Dataset, on: str) -> Dataset:
 
     notes = list(boundaries.notes)
     if rows.shapes is not None:
-        notes.append(f"The shapes of {theirs} replace those of {ours}.")
+        notes.append(Note(f"The shapes of {theirs} replace those of {ours}."))
     if len(alone := wanted[found < 0]):
-        notes.append(f"There is no shape in {theirs} for {counted(len(alone), 'row')}: {_shown(alone)}.")
+        notes.append(
+            Note(f"There is no shape in {theirs} for {counted(len(alone), 'row')}: {_shown(alone)}.")
+        )
     if len(spare := offered[~used]):
-        notes.append(f"There is no row in {ours} for {counted(len(spare), 'shape')}: {_shown(spare)}.")
+        notes.append(Note(f"There is no row in {ours} for {counted(len(spare), 'shape')}: {_shown(spare)}."))
     return replace(rows, table=joined, origin=replace(rows.origin, boundaries=theirs), join_key=left).noted(
         *notes
     )

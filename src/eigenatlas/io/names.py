@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 from eigenatlas.data.names import distinct, renamings
 from eigenatlas.errors import InputError
+from eigenatlas.notes import Note
 from eigenatlas.phrases import suggestion
 
 
@@ -16,7 +17,7 @@ def column_names(cells: Sequence[str]) -> tuple[list[str], list[str]]:
     # Brackets, because "1100_2" would pass for a number.
     names = distinct(tidy, pattern="{} ({})", key=str)
     changes = renamings(tidy, names)
-    return names, [f"Some column names repeat, so {changes}."] if changes else []
+    return names, [Note(f"Some column names repeat, so {changes}.")] if changes else []
 
 
 def choose(wanted: str | int, names: Sequence[str], noun: str, source: str) -> str:

@@ -1,6 +1,7 @@
 """Columns in the types that every format can hold: numbers, true and false, dates and text."""
 
 import json
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,9 @@ def simple_column(column: pd.Series) -> pd.Series:
         return column
     cells = column.astype(object).mask(column.isna(), None)
     held = pd.api.types.infer_dtype(cells)
-    if held in ("string", "date", "empty"):
+    if held in ("string", "empty") or (
+        held == "date" and not any(isinstance(cell, datetime) for cell in cells)
+    ):
         return cells
     if held in ("boolean", "integer", "floating", "mixed-integer-float", "datetime") and dtype.kind == "O":
         typed = cells.convert_dtypes()

@@ -75,7 +75,7 @@ def find_header(rows: Sequence[Row], header_row: int | None, gaps: Sequence[str]
         end += 1
     if end > place + 1:
         below = numbered([row.number for row in rows[place + 1 : end]])
-        notes.append(f"{below} left out, as units or descriptions below the header.")
+        notes.append(Note(f"{below} left out, as units or descriptions below the header."))
     lines = [[cell.strip() for cell in row.cells] for row in rows[place:end]]
     if head.masks.numbers[place].all() and len(rows[place].cells) < LONG_RUN:
         # Data may well equal a header such as 0,1,2.

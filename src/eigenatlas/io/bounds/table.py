@@ -12,7 +12,7 @@ from eigenatlas.io.bounds.footer import find_footer
 from eigenatlas.io.bounds.header import find_header
 from eigenatlas.io.bounds.rows import JUDGED_COLUMNS, Row, numbered, padded
 from eigenatlas.io.options import ReadOptions
-from eigenatlas.notes import Setting
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted
 
 HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 1000, 20_000, 12
@@ -39,7 +39,7 @@ class IrregularRows:
             (self.remarks, "left out, as a remark or heading inside the table"),
             (self.short, "short of cells, which are taken to be gaps in the last columns"),
         )
-        return [f"{numbered(rows)} {what}." for rows, what in kinds if rows]
+        return [Note(f"{numbered(rows)} {what}.") for rows, what in kinds if rows]
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,7 @@ def find_bounds(
     elif usual == len(headings) + 1 and row_names and len({cells[0] for cells in body}) == len(body):
         headings = ["", *headings]
         notes.append(
-            "The header is one cell short, so the first column is read as row names, as R writes them."
+            Note("The header is one cell short, so the first column is read as row names, as R writes them.")
         )
     last_row = options.last_row or sys.maxsize
     if options.last_row is None:

@@ -16,6 +16,7 @@ from eigenatlas.io.cells.forms import Form, parse_cells
 from eigenatlas.io.cells.inference import Grid, read_whole
 from eigenatlas.io.names import column_names
 from eigenatlas.io.options import ReadOptions
+from eigenatlas.notes import Note
 from eigenatlas.phrases import listed
 
 CELLS_TO_JUDGE = 1000
@@ -85,5 +86,5 @@ def put_numbers(frame: pd.DataFrame, parsed: pd.DataFrame) -> list[str]:
 def with_parsed(dataset: Dataset, parsed: Dataset) -> Dataset:
     """The table with the numbers and notes that came of parsing some of its columns."""
     if numeric := put_numbers(dataset.table, parsed.table):
-        dataset = dataset.noted(f"Numbers stored as text are read as numbers in {listed(numeric)}.")
+        dataset = dataset.noted(Note(f"Numbers stored as text are read as numbers in {listed(numeric)}."))
     return replace(dataset, stray_cells=parsed.stray_cells).noted(*parsed.notes)

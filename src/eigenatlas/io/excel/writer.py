@@ -18,6 +18,7 @@ from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io.base import Output
 from eigenatlas.io.simple_types import simple_table, without_derived_shapes
+from eigenatlas.notes import Note
 from eigenatlas.phrases import counted
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS, SHEET_NAME_CHARACTERS = 1_048_575, 16_384, 32_767, 31
@@ -38,7 +39,8 @@ def write_workbook(dataset: Dataset, output: Output) -> list[str]:
     """Write the table to the first sheet, and each further table to a sheet of its name."""
     import xlsxwriter
 
-    path, notes = output.draft, []
+    path = output.draft
+    notes: list[str] = []
     tables = [(output.layer or "Scores", without_derived_shapes(dataset)), *output.sheets.items()]
     titles = [re.sub(r"[\[\]:*?/\\']", " ", name).strip() or "Sheet" for name, _ in tables]
     titles = distinct([title[:SHEET_NAME_CHARACTERS] for title in titles], pattern="{:.27} {}")
@@ -58,7 +60,9 @@ def write_workbook(dataset: Dataset, output: Output) -> list[str]:
             check_sheet(path, table)
             shapes = shapes_of(table)
             if shapes is not None and (shapes.count_coordinates() > 1).any():
-                notes.append(f"The shapes do not fit in the cells of {path.name}. A .gpkg file keeps them.")
+                notes.append(
+                    Note(f"The shapes do not fit in the cells of {path.name}. A .gpkg file keeps them.")
+                )
                 table = table.drop(columns=shapes.name)
             _fill(book.add_worksheet(title), simple_table(pd.DataFrame(table)), bold)
         book.close()

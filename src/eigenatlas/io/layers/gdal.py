@@ -81,7 +81,7 @@ def read_layer(
     if counts_rows and len(frame) < rows:
         raise damaged(file.name, f"{len(frame):,} of its {rows:,} rows are there")
     for text in list(dict.fromkeys(remarks))[:3]:
-        notes.append(f"GDAL remarks: {text.replace(location, file.name).rstrip('.')}.")
+        notes.append(Note(f"GDAL remarks: {text.replace(location, file.name).rstrip('.')}."))
     return typed_dataset(frame.reset_index(names=key) if key else frame, options, file.name, notes)
 
 

@@ -49,7 +49,9 @@ def _write(dataset: Dataset, output: Output) -> list[str]:
         table = table.set_crs(code, allow_override=True)
     else:
         table = table.to_crs(4326)
-        notes.append(f"GeoJSON cannot name this CRS, so {draft.name} is in longitude and latitude (WGS 84).")
+        notes.append(
+            Note(f"GeoJSON cannot name this CRS, so {draft.name} is in longitude and latitude (WGS 84).")
+        )
     write_layer(table, draft, driver="GeoJSON", layer=draft.stem)
     with draft.open("rb") as written:
         written.seek(max(draft.stat().st_size - 8, 0))

@@ -15,6 +15,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.io.base import Format, LocalFile, Output, damaged
 from eigenatlas.io.layers.gdal import DISK_FULL, location_of, read_layer, write_layer
 from eigenatlas.io.options import ReadOptions
+from eigenatlas.notes import Note
 
 # SQLite's 2,000, less the feature id and the shape.
 MOST_COLUMNS = 1998
@@ -70,7 +71,8 @@ def _contents(path: Path) -> dict[str, str]:
 
 
 def _write(dataset: Dataset, output: Output) -> list[str]:
-    table, path, layer, notes = dataset.table, output.path, output.layer, []
+    table, path, layer = dataset.table, output.path, output.layer
+    notes: list[str] = []
     contents = _contents(path)
     if layer is None:
         theirs = [name for name, description in contents.items() if description != DESCRIPTION]
@@ -79,10 +81,10 @@ def _write(dataset: Dataset, output: Output) -> list[str]:
         [layer] = distinct([wanted], taken=theirs)
     if contents:
         shutil.copyfile(path, output.draft)
-        notes.append(f"The table is the layer {layer!r} of {path.name}, whose other layers are kept.")
+        notes.append(Note(f"The table is the layer {layer!r} of {path.name}, whose other layers are kept."))
     names = distinct(list(table.columns))
     if changes := renamings(list(table.columns), names):
-        notes.append(f"A GeoPackage's column names must differ by more than letter case, so {changes}.")
+        notes.append(Note(f"A GeoPackage's column names must differ by more than letter case, so {changes}."))
         if dataset.shapes is not None:
             table = table.rename_geometry(shapes_name := distinct(["shape"], taken=names)[0])
             names[table.columns.get_loc(shapes_name)] = shapes_name

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from eigenatlas.notes import Note
 from eigenatlas.phrases import listed
 
 SUFFIXES = (".parquet", ".geoparquet", ".parq", ".pq")
@@ -29,7 +30,9 @@ def skipped_notes(folder: Path) -> list[str]:
     if not skipped:
         return []
     return [
-        f"Left out the files in {listed(skipped)}. Only subfolders such as year=2024 belong to the table."
+        Note(
+            f"Left out the files in {listed(skipped)}. Only subfolders such as year=2024 belong to the table."
+        )
     ]
 
 

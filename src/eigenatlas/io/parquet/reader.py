@@ -44,7 +44,6 @@ class _Reader:
     """A `PieceReader` of the columns at ``places``. ``schema`` parses those that store numbers ``as_text``."""
 
     table: ParquetTable
-    name: str
     options: ReadOptions
     places: Sequence[int]
     as_text: Sequence[str] = ()
@@ -73,7 +72,7 @@ class _Reader:
         return pd.concat(parts, ignore_index=True)
 
     def grid(self, frame: pd.DataFrame, first_row: int = 1) -> Grid:
-        return typed_tables.grid_of(frame, list(self.as_text), self.name, first_row)
+        return typed_tables.grid_of(frame, list(self.as_text), self.table.name, first_row)
 
     def __call__(self, piece: Piece) -> Iterator[tuple[pd.DataFrame, ColumnStatistics | None]]:
         for frame, first_row in self.frames(piece):
@@ -109,7 +108,7 @@ class ParquetSource(FileSource):
 
     def __init__(self, file: LocalFile, options: ReadOptions) -> None:
         table, inference = ParquetTable.open(file), None
-        self._all = _Reader(table, file.name, options, range(len(table.names)))
+        self._all = _Reader(table, options, range(len(table.names)))
         self._stored = self._all.first_rows(head_rows(len(table.names)))
         types = dict(zip(table.names, table.schema.types, strict=True))
         texts = [name for name, kind in types.items() if pa.types.is_large_string(kind)]

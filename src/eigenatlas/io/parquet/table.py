@@ -4,7 +4,6 @@
 because it holds a whole row group in memory and confuses columns of the same name.
 """
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -56,6 +55,7 @@ class Piece:
 class ParquetTable:
     """The ``schema`` has one field for each of the ``names`` that the columns get in a DataFrame."""
 
+    name: str
     schema: Any
     names: list[str]
     notes: list[str]
@@ -70,6 +70,7 @@ class ParquetTable:
         for name, fragment, values in _fragments(file):
             with _reading(name):
                 footer, schema = fragment.metadata, fragment.physical_schema
+            with _converting(name):
                 ranges = columns.index_ranges(schema)
             partition = {key: value for key, value in values.items() if key not in schema.names}
             pieces += _split(footer, Piece(Path(fragment.path), name, range(0), partition, ranges, rows))
@@ -80,10 +81,15 @@ class ParquetTable:
             rows += footer.num_rows
         if not rows:
             raise InputError(f"{file.name} has no rows.")
-        with _reading(file.name):
+        with _converting(file.name):
             schema, names, notes = columns.arranged(_with_partition_types(_unified(schemas), pieces))
             return cls(
-                schema, names, skipped_notes(file.path) + notes if file.path.is_dir() else notes, pieces, rows
+                file.name,
+                schema,
+                names,
+                skipped_notes(file.path) + notes if file.path.is_dir() else notes,
+                pieces,
+                rows,
             )
 
     def batches(
@@ -114,7 +120,8 @@ class ParquetTable:
 
     def to_frame(self, rows: Any, places: Sequence[int], whole: bool = False) -> pd.DataFrame:
         """Rows from `batches` as a DataFrame. The ``whole`` table is freed as it is converted."""
-        return columns.to_frame(rows, self.schema, [self.names[place] for place in places], whole)
+        with _converting(self.name):
+            return columns.to_frame(rows, self.schema, [self.names[place] for place in places], whole)
 
 
 def count_cells(file: LocalFile) -> int:
@@ -156,8 +163,21 @@ def _reading(name: str) -> Iterator[None]:
         raise InputError(f"{name} cannot be read: it is gone, or not open to this user.") from error
     except MemoryError:
         raise
-    except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
+    except (pa.ArrowException, OSError) as error:
         raise damaged(name, error) from error
+
+
+@contextmanager
+def _converting(name: str) -> Iterator[None]:
+    """Explain metadata that breaks its standard, and values that a DataFrame cannot hold."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{name} has a value or metadata that cannot be read ({error}). Save it again without that column."
+        ) from error
 
 
 def _footer(path: Path) -> Any:

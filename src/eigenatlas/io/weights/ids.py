@@ -15,7 +15,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.geometry.links import row_of_each_link
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.labels import require_columns
-from eigenatlas.notes import Setting
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 
 ID = Setting("weights_id", argument="id")
@@ -62,14 +62,14 @@ def table_rows(
     """The table's row for each of the file's ids, and notes."""
     known, where = _id_column(table, id, id_name, name)
     positions = _positions(ids, as_text(known))
-    notes = []
+    notes: list[str] = []
     if id is None and id_name is None and known.equals(pd.RangeIndex(len(table))):
         numbered = _positions(ids, as_text(known + 1))
         first = _first_row_number(positions, numbered, name)
         positions = numbered if first else positions
-        notes.append(f"{name} names no id column, so its ids are taken for row numbers from {first}.")
+        notes.append(Note(f"{name} names no id column, so its ids are taken for row numbers from {first}."))
     elif id is None and id_name is None:
-        notes.append(f"{name} names no id column, so its ids are matched to the table's index.")
+        notes.append(Note(f"{name} names no id column, so its ids are matched to the table's index."))
     if unknown := [ids[at] for at in np.flatnonzero(positions < 0)]:
         raise InputError(
             f"{name} has {counted(len(unknown), 'id')} that {where} lacks: {listed(unknown)}. Name the right "
