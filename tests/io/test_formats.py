@@ -1,37 +1,15 @@
 """A new format is one `Format` in the registry."""
 
 import gzip
-import json
 import zipfile
 
 import numpy as np
-import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 import eigenatlas as ea
-from eigenatlas.data.dataset import Dataset
-from eigenatlas.io.base import Format
 from eigenatlas.io.formats import FORMATS
-
-
-def read_toy(file, _options):
-    return Dataset(pd.DataFrame(json.loads(file.path.read_text().removeprefix("TOY!"))), notes=("A toy.",))
-
-
-def write_toy(dataset, output):
-    output.draft.write_text("TOY!" + json.dumps(dataset.table.to_dict("list")))
-    return ["Wrote a toy."]
-
-
-TOY = Format(
-    name="toy",
-    suffixes=(".toy",),
-    signature=b"TOY!",
-    read=read_toy,
-    written_suffixes=(".toy",),
-    write=write_toy,
-)
+from tests.seams.toy_format import TOY
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from sklearn.decomposition import PCA as ScikitPCA
 
 import eigenatlas as ea
 from eigenatlas.analysis.registry import COMPONENTS
+from eigenatlas.io.formats import FORMATS
 from eigenatlas.report.outline import PARTS, Part
-from tests.seams import toy_finding, toy_method
+from tests.seams import toy_finding, toy_format, toy_method
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +21,7 @@ def registered():
         (COMPONENTS.methods, toy_method.HeadMethod()),
         (COMPONENTS.findings, toy_finding.HighRows()),
         (PARTS[COMPONENTS], Part("high_rows", toy_finding.section)),
+        (FORMATS, toy_format.TOY),
     ]
     for registry, entry in lines:
         registry.append(entry)
@@ -36,18 +38,18 @@ def expected(survey):
     return ScikitPCA(2).fit(scaled[:30]).transform(scaled)
 
 
-@pytest.mark.usefixtures("survey_file")
-def test_they_go_through_fit_report_save_and_apply(run, expected):
+def test_they_go_through_fit_report_save_and_apply(run, survey, expected):
+    ea.write(survey, "survey.toy")
     options = "--method head --first-rows 30 --cutoff 1"
     high = int((expected[:, 0] > 1).sum())
 
-    found = run(f"fit survey.csv {options} --scores scores.csv --model toy.model --json").json
+    found = run(f"fit survey.toy {options} --scores scores.toy --model toy.model --json").json
     assert (found["method"], found["first_rows"], found["high_rows"]) == ("head", 30, high)
-    scores = ea.read("scores.csv")
+    scores = ea.read("scores.toy")
     assert_allclose(scores[["PC1", "PC2"]], expected, atol=1e-10)
     assert "high" in scores
 
-    assert run(f"report survey.csv {options} -o toy.html").status == 0
+    assert run(f"report survey.toy {options} -o toy.html").status == 0
     page = Path("toy.html").read_text()
     for phrase in (
         "Only the first 30 rows",
@@ -58,8 +60,8 @@ def test_they_go_through_fit_report_save_and_apply(run, expected):
         assert phrase in page
 
     assert type(ea.load("toy.model").estimator) is toy_method.HeadPCA
-    assert run("apply toy.model survey.csv --scores applied.csv").status == 0
-    assert_allclose(ea.read("applied.csv")[["PC1", "PC2"]], expected, atol=1e-10)
+    assert run("apply toy.model survey.toy --scores applied.toy").status == 0
+    assert_allclose(ea.read("applied.toy")[["PC1", "PC2"]], expected, atol=1e-10)
 
 
 def test_their_options_are_keywords_too(survey, expected, tmp_path):
