@@ -8,8 +8,8 @@ MAPS = [
     rows(
         "FACTORISE_FROM_DEGREE=60",
         "eigenmaps",
-        (900, 20_000),
-        POLYGONS | {"--style": "raw", "across": 24},
+        (20_000, 60_000),
+        POLYGONS | {"--style": "raw", "across": 50},
     ),
     rows("FEWEST_SITES=4", "eigenmaps", past(3), POLYGONS, refused=3, quick=True),
     rows("ALWAYS_DENSE=400 ROWS_PER_RUN=512", "eigenmaps", past(400, 512, 800), POINTS, quick=True),

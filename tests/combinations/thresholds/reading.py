@@ -58,7 +58,7 @@ READING = [
         CSV | GAPS,
         quick=True,
     ),
-    rows("SAMPLE_CELLS=1000", "fit", past(1000), {"format": "xlsx", "--scores": "out.xlsx"} | GAPS),
+    rows("CELLS_TO_JUDGE=1000", "fit", past(1000), {"format": "xlsx", "--scores": "out.xlsx"} | GAPS),
     rows(
         "SAMPLE_BYTES=65536 SAMPLE_CHARACTERS=60000",
         "fit",
@@ -74,7 +74,7 @@ READING = [
         quick=True,
     ),
     variables("SAMPLE_CELLS=2000000", "fit", (396, 397), {"rows": 5000} | THREE),
-    variables("HEAD_CELLS=20000 OUTLINE_COLUMNS=200", "fit", (196, 197, 230), CSV | THREE, quick=True),
+    variables("HEAD_CELLS=20000 JUDGED_COLUMNS=200", "fit", (196, 197, 230), CSV | THREE, quick=True),
     variables("LONG_RUN=8", "fit", past(3, 7), CSV, quick=True),
     variables("MOST_RUNS=100", "fit", (60, 400), CSV | THREE | GAPS),
     variables("WIDEST_FOR_ARROW=4000", "fit", (3996, 3997), CSV | THREE | {"rows": 20}),
@@ -93,7 +93,7 @@ READING = [
     variables("SAMPLE_CELLS=4000000", "report", (190, 210), STREAM | {"rows": 20_000, "--components": 3}),
     rows("CELLS_PER_BLOCK=500000", "fit", (25_000, 40_000), {"--scores": "out.csv"} | GAPS),
     variables(
-        "GEOPACKAGE_COLUMNS=1998",
+        "MOST_COLUMNS=1998",
         "fit",
         (1988, 1989),
         POINTS | NO_MAPS | {"rows": 12, "--scores": "out.gpkg"},
