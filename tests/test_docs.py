@@ -55,6 +55,7 @@ def test_every_option_that_the_manual_or_a_message_names_exists():
         "--version",
         "--match",
         "--large",
+        "--long",
         "--strict",
         "--nworkers",
         "--nthreads",

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from eigenatlas.data.dataset import Dataset
-from eigenatlas.data.frames import is_numeric
 from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike
 from eigenatlas.io.base import Format, LocalFile
@@ -120,11 +119,6 @@ class DataFile:
         with WARNINGS_LOCK:
             dataset = with_origin(self.format.read(self.local, self.options), self.local, self.options)
             dataset = dataset.arranged(**self.options.layout)
-            if dataset.arrangement is not None and dataset.arrangement.headers:
-                # A column whose only text stood in the header rows is now numeric.
-                text = {name for name, dtype in dataset.table.dtypes.items() if not is_numeric(dtype)}
-                cells = {name: each for name, each in (dataset.stray_cells or {}).items() if name in text}
-                dataset = replace(dataset, stray_cells=cells)
             return locate(dataset, self.options.xy, self.options.crs)
 
     def stream(self) -> FileSource:
