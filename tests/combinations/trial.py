@@ -94,6 +94,8 @@ class Trial:
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             result = self.run(case.line(*files))
+        # Whether lines of progress appear depends on the machine's speed.
+        result.err = re.sub(r"(?m)^(?!Error)[^:\n]+: [\d,]+%?\n", "", result.err)
         assert not re.search(r"Traceback|\w+Warning|\w+Error", result.err), result.err
         made = {path.parts[0] for path in set(Path().rglob("*")) - before}
         if result.status == 0:
