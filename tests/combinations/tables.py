@@ -85,7 +85,7 @@ def _measurements(case, factors, beside, random):
     small = np.isin(types, ["int8", "uint8"])
     values[:, small] *= 120 / values[:, small].max(axis=0)
     if case["absences"]:
-        values[:, 1:] *= z[:, 1:] > -0.3
+        values[:, 2:] *= z[:, 2:] > -0.3
     if case["zeros"]:
         values[-2, 1] = 0
     values[:, 0] += case.get("offset", 0)
