@@ -73,6 +73,7 @@ def permutation_test(
     active = np.flatnonzero(statistic.queries.any(axis=1))
     enough = min(PLENTY, ceil(max(alpha, 0.05) * (draws + 1) / sides(alternative)))
     start = 0
+    keep_freed_memory()
     with progress.task(label, draws) as advance:
         for stop in _checkpoints(statistic, draws, enough):
             if not len(active):
@@ -83,6 +84,16 @@ def permutation_test(
             settled = chosen_tail(tails[0, active], tails[1, active], alternative) >= enough
             active = active[~(settled & (_fewest_draws(statistic, statistic.sizes[active]) <= stop))]
     return Outcome(permutation_p_value(tails[0], tails[1], made, alternative), tails[0] < tails[1])
+
+
+def keep_freed_memory() -> None:
+    """Make glibc's allocator reuse the memory of each table of draws for the next.
+
+    It returns freed blocks above a threshold to the system, and faulting them in again doubles a test's time.
+    Freeing one larger block raises that threshold (see M_MMAP_THRESHOLD in mallopt(3)). The block is never
+    written to, so it costs nothing, with other allocators too.
+    """
+    np.empty(2**21)
 
 
 def _count(
