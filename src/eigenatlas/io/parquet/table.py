@@ -16,8 +16,6 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.dataset
-import pyarrow.fs
 import pyarrow.parquet
 
 from eigenatlas.errors import InputError
@@ -135,6 +133,10 @@ def count_cells(file: LocalFile) -> int:
 
 def _fragments(file: LocalFile) -> Iterator[tuple[str, Any, dict[str, str | None]]]:
     """For each file of the table: its name in messages, its fragment, and the values that its folders give."""
+    # These take longer to import than a small file takes to read, and most runs have no use for them.
+    import pyarrow.dataset
+    import pyarrow.fs
+
     is_folder = file.path.is_dir()
     root, paths = (file.path, parquet_files(file.path)) if is_folder else (file.path.parent, [file.path])
     folders = (name for path in paths for name in path.relative_to(root).parts[:-1])
