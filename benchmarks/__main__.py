@@ -1,17 +1,21 @@
-"""Time each job beside its peer and print the ratios as Markdown tables."""
+"""Time each job beside its peer and print the ratios as Markdown tables. See also: error-rates --help."""
 
 import argparse
 import multiprocessing
 import os
 import pkgutil
+import sys
 from pathlib import Path
 
+from benchmarks.error_rates import command
 from benchmarks.table import print_group
 
 GROUPS = sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("jobs"))]))
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["error-rates"]:
+        raise SystemExit(command.main(sys.argv[2:]))
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; all by default")
     parser.add_argument("--match", default="", help="run only the jobs whose name contains this text")
