@@ -134,8 +134,8 @@ def count_cells(file: LocalFile) -> int:
 def _fragments(file: LocalFile) -> Iterator[tuple[str, Any, dict[str, str | None]]]:
     """For each file of the table: its name in messages, its fragment, and the values that its folders give."""
     # These take longer to import than a small file takes to read, and most runs have no use for them.
-    import pyarrow.dataset
-    import pyarrow.fs
+    from pyarrow import dataset as datasets
+    from pyarrow import fs
 
     is_folder = file.path.is_dir()
     root, paths = (file.path, parquet_files(file.path)) if is_folder else (file.path.parent, [file.path])
@@ -143,17 +143,17 @@ def _fragments(file: LocalFile) -> Iterator[tuple[str, Any, dict[str, str | None
     # The values are taken as text, or a code such as county=01001 would lose its zero.
     keys = pa.schema({unquote(name.partition("=")[0]): pa.string() for name in folders})
     with _reading(file.name):
-        dataset = pyarrow.dataset.dataset(
+        dataset = datasets.dataset(
             [path.as_posix() for path in paths],
             schema=keys,
             format="parquet",
-            filesystem=pyarrow.fs.LocalFileSystem(),
-            partitioning=pyarrow.dataset.HivePartitioning(keys),
+            filesystem=fs.LocalFileSystem(),
+            partitioning=datasets.HivePartitioning(keys),
             partition_base_dir=root.as_posix(),
         )
     for path, fragment in zip(paths, dataset.get_fragments(), strict=True):
         name = f"{file.name}/{path.relative_to(root).as_posix()}" if is_folder else file.name
-        values = pyarrow.dataset.get_partition_keys(fragment.partition_expression)
+        values = datasets.get_partition_keys(fragment.partition_expression)
         yield name, fragment, {key: values[key] for key in keys.names if key in values}
 
 
