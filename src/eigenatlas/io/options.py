@@ -30,6 +30,8 @@ class ReadOptions:
     spectra: bool | None = None
     axis_row: int | None = None
     transpose: bool | None = None
+    # Set by `DataFile.read_as_typed` alone.
+    as_typed: bool = False
 
     def __post_init__(self) -> None:
         marks = [self.gaps] if isinstance(self.gaps, str | int | float) else self.gaps
@@ -66,6 +68,7 @@ class ReadOptions:
         """The options that were set, in a form that JSON can hold."""
         values = vars(self) | {
             "gaps": list(self.gaps) or None,
+            "as_typed": None,
             "crs": None if self.crs is None else str(self.crs),
         }
         return {name: value for name, value in values.items() if value is not None}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -120,6 +120,17 @@ class DataFile:
             dataset = with_origin(self.format.read(self.local, self.options), self.local, self.options)
             dataset = dataset.arranged(**self.options.layout)
             return locate(dataset, self.options.xy, self.options.crs)
+
+    def read_as_typed(self) -> pd.DataFrame:
+        """A small table's cells as trimmed text or None, labelled by the rows' numbers in the file.
+
+        The header is the first row with two cells filled. Every row below it that is not blank is kept.
+        """
+        is_text = "header_row" in self.format.options
+        with WARNINGS_LOCK:
+            table = self.format.read(self.local, replace(self.options, as_typed=is_text)).table
+        cells = pd.DataFrame(table).astype(str).astype(object).mask(table.isna(), None)
+        return cells if is_text else cells.set_axis(range(1, len(cells) + 1))
 
     def stream(self) -> FileSource:
         """The table in batches."""

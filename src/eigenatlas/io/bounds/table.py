@@ -146,6 +146,9 @@ def find_bounds(
     """
     if not head:
         raise InputError(f"{name} is empty.")
+    if options.as_typed:
+        top = next((row for row in head if len(row.filled()) > 1), head[0])
+        return TableBounds(name, [cell.strip() for cell in top.cells], [], top.number + 1, sys.maxsize, [])
     header = find_header(head, options.header_row, options.gaps, name)
     headings, notes = header.cells, list(header.notes)
     lengths = [len(row.cells) for row in head if row.number >= header.first_row]

@@ -20,7 +20,7 @@ from eigenatlas.io import limits
 from eigenatlas.io.bounds.rows import numbered
 from eigenatlas.io.bounds.table import IrregularRows, TableBounds
 from eigenatlas.io.cells.batch import RecordBatch
-from eigenatlas.io.cells.forms import Form, parse_cells, unguarded
+from eigenatlas.io.cells.forms import Form, parse_cells, trimmed, unguarded
 from eigenatlas.io.cells.number_formats import FormCounts, Mask, NumberFormats, choose_formats
 from eigenatlas.io.cells.schema import FEWEST_CODES, ColumnStatistics, Schema
 from eigenatlas.io.cells.totals import may_have_total
@@ -172,6 +172,11 @@ def read_whole(
 ) -> Dataset:
     """All rows of a table of so many bytes of text. ``totals`` is as for `TypeInference`."""
     inference, batch = TypeInference(cells, options, totals), None
+    if options.as_typed:
+        formats = inference.schema.text_formats
+        batch = RecordBatch.concat(cells.batches(formats), formats, most_rows)
+        table = pa.table([unguarded(trimmed(each)) for each in batch.text.values()], inference.schema.names)
+        return Dataset(table.to_pandas().set_axis(batch.rows).replace("", None))
     while batch is None or not inference.schema.settled:
         schema = inference.schema
         if batch is None or not schema.formats.reads_like(batch.formats, inference.counts):
