@@ -67,6 +67,7 @@ READING = {
         91: PLAIN_TEXT | {"--header-row": (None,), "spectra": (None, "named", "counted")},
         93: PLAIN_TEXT | {"--header-row": (3,), "spectra": (None, "named", "counted")},
     },
+    "--long": option("what,how much", needs={"format": TEXT, "--last-row": (None,)} | MEASUREMENTS | WHOLE),
     "--gaps": option(-999, needs={"gaps": (True,)}),
     "--xy": option("across,up", needs={"placing": ("xy",)}),
     "--crs": {

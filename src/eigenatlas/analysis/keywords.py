@@ -11,7 +11,11 @@ from eigenatlas.validation import Seed
 Names: TypeAlias = Sequence[str] | str
 
 
-class SharedOptions(TypedDict, total=False):
+class LongOption(TypedDict, total=False):
+    long: Names
+
+
+class SharedOptions(LongOption, total=False):
     exclude: Names
     weights: Any
     tolerance: float | None
@@ -24,7 +28,7 @@ class SharedOptions(TypedDict, total=False):
     alpha: float
 
 
-class LayoutOptions(TypedDict, total=False):
+class LayoutOptions(LongOption, total=False):
     spectra: bool | None
     axis_row: int | None
     transpose: bool | None

@@ -27,6 +27,7 @@ from eigenatlas.data.dataset import ColumnValuesError
 from eigenatlas.data.draft.measurements import Extent
 from eigenatlas.data.draft.roles import draft_codebook
 from eigenatlas.data.frames import is_numeric
+from eigenatlas.data.reshape import refuse_long, refuse_matrix
 from eigenatlas.data.source import Source
 from eigenatlas.errors import InputError
 
@@ -70,14 +71,20 @@ def _draft(
     """The best inputs so far. They have the last pass's totals only if it followed the very same plan."""
     preparation = settings.preparation
     dataset, choices = spectral.with_groups(
-        source.head.arranged(**preparation.layout), preparation.group_from, settings.column_choices
+        source.head.arranged(settings.long, **preparation.layout),
+        preparation.group_from,
+        settings.column_choices,
     )
+    rows = len(dataset.table) if source.is_whole else source.rows
     notes = list(dataset.notes)
     bands = spectral.find_bands(dataset, preparation, choices)
-    extent = Extent(source.rows, _extremes(dataset.table, last))
+    extent = Extent(rows, _extremes(dataset.table, last))
     codebook = draft_codebook(
         dataset, choices, notes, None if bands is None else list(bands.columns_), extent
     )
+    if choices.variables is None and not dataset.long:
+        refuse_matrix(dataset.table)
+        refuse_long(dataset.table, codebook.variables, source.is_whole)
     if bands is not None:
         notes += spectral.band_notes(dataset, bands, codebook, preparation)
 
@@ -92,9 +99,7 @@ def _draft(
     plan = Plan(
         codebook, bands, list(steps_for(preparation, codebook, bands)), row_filter, preparation.missing
     )
-    inputs = Inputs(
-        replace(dataset, codebook=codebook), settings, method, plan, notes, source.rows, source.is_whole
-    )
+    inputs = Inputs(replace(dataset, codebook=codebook), settings, method, plan, notes, rows, source.is_whole)
     method.check_columns(inputs)
     if (
         earlier is None

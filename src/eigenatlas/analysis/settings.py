@@ -27,6 +27,10 @@ NEIGHBOURS = Topic(20, "Neighbours")
 CLUSTERS = Topic(21, "Clusters")
 METHODS = Topic(22, "Spatial methods")
 
+LONG_HELP = (
+    "For a table with one value to a row: the column that says what is measured, and that of the values."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Preparation(Options):
@@ -54,7 +58,9 @@ class Preparation(Options):
     unit: str | None = option(None, SPECTRA, "The unit of the axis, such as nm or cm-1.", "UNIT")
     axis_row: int | None = option(None, SPECTRA, "Which of several header rows is the axis.", "N", parse=int)
     transpose: bool | None = whole_table_option(
-        None, SPECTRA, "Whether each column is a spectrum. By default a column of wavelengths says so."
+        None,
+        PREPARING,
+        "Whether each column is a sample. By default, only if a column of wavelengths says so.",
     )
     range: Sequence[str] | None = option(
         None, SPECTRA, "Bands to keep, as 1100:1800, or to cut, as '!1400:1500'.", "FROM:TO", many=True
@@ -83,6 +89,7 @@ class Preparation(Options):
 class SharedSettings(Options):
     """What every analysis has: neighbours, a seed, and answers to what the pipeline asks."""
 
+    long: Sequence[str] = whole_table_option((), PREPARING, LONG_HELP, "INDICATOR,VALUE", many=True)
     weights: Any = whole_table_option(
         None,
         NEIGHBOURS,
@@ -133,8 +140,8 @@ class SharedSettings(Options):
 
     @property
     def reading_layout(self) -> dict[str, Any]:
-        """What reading has to know about how spectra lie in a file."""
-        return {}
+        """What reading has to know about how the variables lie in a file."""
+        return {"long": self.long or None}
 
     @property
     def draws_maps(self) -> bool:
@@ -292,7 +299,7 @@ class Settings(Preparation, SharedSettings):
 
     @property
     def reading_layout(self) -> dict[str, Any]:
-        return self.layout
+        return super().reading_layout | self.layout
 
     @property
     def draws_maps(self) -> bool:

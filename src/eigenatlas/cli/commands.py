@@ -129,7 +129,7 @@ def build_app() -> typer.Typer:
         demo,
         with_options(report, *fitting),
         with_options(fit, *fitting),
-        with_options(apply, *shared, files.Scaling, files.SpectraLayout),
+        with_options(apply, *shared, files.Scaling, files.TableLayout),
         with_options(eigenmaps, *analysing, EIGENMAPS.settings),
     ):
         app.command()(command)

@@ -9,12 +9,14 @@ import pandas as pd
 
 from eigenatlas.data.codebook import Codebook
 from eigenatlas.data.frames import as_frame, is_numeric
+from eigenatlas.data.reshape import long_columns, widen
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
 from eigenatlas.spectra.arrangement import Arrangement
 from eigenatlas.spectra.layout import arranged
+from eigenatlas.spectra.transposed import SAMPLE
 
 # Text with this many rows is judged by them alone, before every cell is tried as a number.
 ROWS_TO_JUDGE_TEXT = 200
@@ -53,7 +55,9 @@ class Dataset:
             None if no reader has looked.
         coordinates: The columns that the shapes were made from.
         join_key: The column by which the rows got their shapes.
-        arrangement: How a table of spectra was put in order.
+        arrangement: How the table was transposed, or its spectra were put in order.
+        long: The indicator's and the value's column of the long table that this one was made from.
+        keys: The columns that tell the rows of such a table apart.
         codebook: What each column is, once an analysis has decided that.
     """
 
@@ -64,6 +68,8 @@ class Dataset:
     coordinates: tuple[str, ...] = ()
     join_key: str | None = None
     arrangement: Arrangement | None = None
+    long: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
     codebook: Codebook | None = None
 
     @classmethod
@@ -76,8 +82,11 @@ class Dataset:
         origin = Origin(attrs.pop("source", None), attrs.pop("options", {}), attrs.pop("boundaries", None))
         notes, coordinates = (tuple(attrs.pop(key, ())) for key in ("notes", "coordinates"))
         stray_cells, join_key = attrs.pop("stray_cells", None), attrs.pop("join_key", None)
+        long, keys = (tuple(attrs.pop(key, ())) for key in ("long", "keys"))
         table = _with_attrs(frame, attrs)
-        return cls(table, origin, notes, stray_cells, coordinates, join_key, Arrangement.of(frame))
+        return cls(
+            table, origin, notes, stray_cells, coordinates, join_key, Arrangement.of(frame), long, keys
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """The table as `read` and `join` hand it to the user, with the rest in its ``attrs``."""
@@ -87,6 +96,8 @@ class Dataset:
         if known or self.notes:
             known |= {"notes": list(self.notes), "options": dict(origin.options)}
             known["coordinates"] = list(self.coordinates)
+        if self.long:
+            known |= {"long": list(self.long), "keys": list(self.keys)}
         if self.stray_cells is not None:
             known["stray_cells"] = dict(self.stray_cells)
         frame = _with_attrs(self.table, self.table.attrs | known)
@@ -106,8 +117,23 @@ class Dataset:
         """The same with further notes."""
         return replace(self, notes=(*self.notes, *notes))
 
-    def arranged(self, **layout: Any) -> Self:
-        """With one spectrum per row under one header. What reading was told about the layout still holds."""
+    @property
+    def row_keys(self) -> list[str]:
+        """The columns that name the rows of a table that was long, or had its variables in rows."""
+        is_turned = self.arrangement is not None and self.arrangement.by_name
+        return [name for name in ([SAMPLE] if is_turned else self.keys) if name in self.table]
+
+    def arranged(self, long: Any = None, **layout: Any) -> Self:
+        """With one variable to a column, under one header. What reading was told about the layout still holds."""
+        if long and not self.long:
+            indicator, value = long_columns(long, self.columns)
+            self.require_numeric([value])
+            table, keys, notes = widen(self.table, indicator, value)
+            return (
+                replace(self, table=table, long=(indicator, value), keys=keys)
+                .noted(*notes)
+                .arranged(**layout)
+            )
         layout = {
             name: self.origin.options.get(name) if value is None else value for name, value in layout.items()
         }

@@ -32,6 +32,7 @@ class ReadOptions:
     transpose: bool | None = None
     # Set by `DataFile.read_as_typed` alone.
     as_typed: bool = False
+    long: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         marks = [self.gaps] if isinstance(self.gaps, str | int | float) else self.gaps
@@ -61,8 +62,13 @@ class ReadOptions:
 
     @property
     def layout(self) -> dict[str, Any]:
-        """The options that say how spectra lie in the file."""
-        return {"spectra": self.spectra, "axis_row": self.axis_row, "transpose": self.transpose}
+        """The options that say how the variables lie in the file."""
+        return {
+            "long": self.long,
+            "spectra": self.spectra,
+            "axis_row": self.axis_row,
+            "transpose": self.transpose,
+        }
 
     def given(self) -> dict[str, Any]:
         """The options that were set, in a form that JSON can hold."""

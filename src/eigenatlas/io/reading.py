@@ -38,6 +38,7 @@ def read(
     spectra: bool | None = None,
     axis_row: int | None = None,
     transpose: bool | None = None,
+    long: str | Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """Read a table as people save it, below any title and above any footnotes.
 
@@ -59,7 +60,8 @@ def read(
         crs: The coordinate reference system that the coordinates are in, such as ``"EPSG:32632"``.
         spectra: True if the table holds spectra, or False to leave its rows and columns as they are.
         axis_row: Which of several header rows gives the spectral axis, counted from 1.
-        transpose: Whether each column is a spectrum, so that the table has to be turned.
+        transpose: Whether each column is a sample, so that the table has to be turned.
+        long: For a table with one value to a row, the columns ``"INDICATOR,VALUE"``. It is made wide.
 
     Returns:
         A DataFrame, or a GeoDataFrame if the rows have shapes. Its ``attrs`` hold ``notes`` on what was
@@ -83,7 +85,7 @@ def read(
     """
     text = {"separator": separator, "decimal": decimal, "encoding": encoding, "gaps": gaps}
     place = {"sheet": sheet, "layer": layer, "header_row": header_row, "last_row": last_row}
-    layout = {"spectra": spectra, "axis_row": axis_row, "transpose": transpose}
+    layout = {"spectra": spectra, "axis_row": axis_row, "transpose": transpose, "long": long}
     with open_file(source, **text, **place, **layout, xy=xy, crs=crs) as file:
         return file.read().to_frame()
 

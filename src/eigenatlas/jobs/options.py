@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from eigenatlas.analysis.settings import NEIGHBOURS
+from eigenatlas.analysis.settings import LONG_HELP, NEIGHBOURS
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
 from eigenatlas.options import Options, Topic, option, whole_table_option
@@ -38,10 +38,11 @@ class Reading(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpectraLayout(Options):
-    """For ``apply``: a model knows its axis, but not which way a new file lies."""
+class TableLayout(Options):
+    """For ``apply``: a new file need not lie as the model's own did."""
 
-    transpose: bool | None = option(None, READING, "Whether each column is a spectrum.")
+    transpose: bool | None = option(None, READING, "Whether each column is a sample.")
+    long: Sequence[str] = option((), READING, LONG_HELP, "INDICATOR,VALUE", many=True)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,6 +42,9 @@ def run_model(
     """Score the job's table with a model. ``layout`` has the arguments of `read` that are about spectra."""
     check_files(job, model_file)
     obstacle = f"a {model.method.title} model needs the rows' shapes" if model.method.needs_shapes else None
+    obstacle = obstacle or all_rows_clause(
+        [Setting(name) for name in ("long", "transpose") if layout.get(name)]
+    )
     with open_source(job, layout, obstacle, maps=False) as (source, notes):
         scores = ScoresFile(source, job.scores.scores)
         with scores.sink() as sink:

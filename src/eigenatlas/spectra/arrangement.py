@@ -15,22 +15,24 @@ class Arrangement:
     """How a table of spectra was put in order. With no arguments: it was to stay as it is.
 
     >>> Arrangement.of(Arrangement(transposed=True).mark(pd.DataFrame()))
-    Arrangement(transposed=True, headers=(), axis_row=1)
+    Arrangement(transposed=True, headers=(), axis_row=1, by_name=False)
 
     Attributes:
         transposed: Whether its columns became rows.
         headers: The bands' names according to each of its header rows, if it had several.
         axis_row: Which header row names the bands now, counted from 1.
+        by_name: Whether the rows that became columns had names, and so need not be bands.
     """
 
     transposed: bool = False
     headers: tuple[tuple[str, ...], ...] = ()
     axis_row: int = 1
+    by_name: bool = False
 
     @property
     def rearranged(self) -> bool:
-        """Whether the table was transposed or lost header rows, and so is known to hold spectra."""
-        return self.transposed or bool(self.headers)
+        """Whether the table was put in order as one of spectra."""
+        return (self.transposed and not self.by_name) or bool(self.headers)
 
     @property
     def header_rows(self) -> int:
@@ -54,7 +56,7 @@ class Arrangement:
         if not isinstance(state, dict) or "turned" not in state:
             return None
         headers = tuple(tuple(header.split(_SEPARATOR)) for header in state.get("headers", ()))
-        return cls(state["turned"], headers, state.get("row", 1))
+        return cls(state["turned"], headers, state.get("row", 1), state.get("named", False))
 
     def mark(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Let a DataFrame carry this arrangement, in a form that JSON can hold.
@@ -70,5 +72,10 @@ class Arrangement:
         """
         headers = [_SEPARATOR.join(header) for header in self.headers]
         marked = frame.copy(deep=False)
-        marked.attrs[_ATTRS_KEY] = {"turned": self.transposed, "headers": headers, "row": self.axis_row}
+        marked.attrs[_ATTRS_KEY] = {
+            "turned": self.transposed,
+            "headers": headers,
+            "row": self.axis_row,
+            "named": self.by_name,
+        }
         return marked

@@ -7,7 +7,7 @@ from eigenatlas.notes import Setting
 from eigenatlas.spectra.arrangement import Arrangement
 from eigenatlas.spectra.header_rows import under_one_header, with_axis_row
 from eigenatlas.spectra.headings import unique_names
-from eigenatlas.spectra.transposed import columns_as_rows
+from eigenatlas.spectra.transposed import columns_as_rows, named_rows_as_columns
 from eigenatlas.validation import whole_number
 
 
@@ -33,7 +33,8 @@ def arrange(
         spectra: True if it holds spectra, or False to leave it alone. By default that is worked out.
         axis_row: Which of several header rows gives the axis, counted from 1. By default the first that
             does more than count the bands.
-        transpose: Whether each column is a spectrum. By default, if a column of wavelengths says so.
+        transpose: Whether each column is a sample. By default, if a column of wavelengths says so. Rows that
+            have names become variables of those names.
 
     Returns:
         The table in order. What was changed is added to its ``attrs["notes"]``.
@@ -82,13 +83,17 @@ def arranged(
     """
     if axis_row is not None:
         whole_number(Setting("axis_row"), axis_row)
+    is_turned = earlier is not None and earlier.transposed
+    may_be_named = transpose and not is_turned and not spectra and axis_row is None
+    if may_be_named and (found := named_rows_as_columns(table, force=spectra is False)):
+        return found[0], Arrangement(transposed=True, by_name=True), found[1]
     if spectra is False:
-        if transpose or axis_row is not None:
-            given = Setting("transpose", True) if transpose else Setting("axis_row", axis_row)
+        if axis_row is not None:
+            given = Setting("axis_row", axis_row)
             raise InputError(given, " is for spectra, which ", Setting("spectra", False), " rules out.")
         return table, earlier, []
     arrangement, notes = earlier, list[str]()
-    if earlier is None or not earlier.rearranged:
+    if earlier is None or not (is_turned or earlier.rearranged):
         if transpose is None and earlier is not None:
             transpose = False
         table, arrangement, notes = _first_arrangement(table, bool(spectra or axis_row), transpose)

@@ -1,4 +1,4 @@
-"""Tables that hold one spectrum per column, beside a column of wavelengths."""
+"""Tables that hold one sample per column, beside a column of wavelengths or of the variables' names."""
 
 import re
 from typing import NamedTuple
@@ -11,7 +11,14 @@ from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spectra import heuristics, spacing
-from eigenatlas.spectra.headings import OPTICAL_UNITS, heading_of, names_axis, standard_unit, unit_in
+from eigenatlas.spectra.headings import (
+    OPTICAL_UNITS,
+    heading_of,
+    names_axis,
+    standard_unit,
+    unique_names,
+    unit_in,
+)
 
 SAMPLE = "sample"
 MOST_LEADING_COLUMNS = 3
@@ -21,6 +28,7 @@ MOST_BANDS = 200_000
 _UNNAMED = re.compile(r"|None|Unnamed: \d+|Column \d+")
 # These names also head columns that are no axis, so the values have to confirm them.
 _VAGUE = re.compile(r"\W*(wave|(chemical )?shift|lambda|ppm)\W*(ppm\W*)?", re.I)
+_CODES = re.compile(r"(?i:(?<![a-z])(id|code|gene|probe|feature|variable)$)|[a-z]I[Dd]$")
 
 
 class _AxisColumn(NamedTuple):
@@ -75,6 +83,47 @@ def columns_as_rows(table: pd.DataFrame, spectra: bool, force: bool) -> tuple[pd
     if left_out:
         notes.append(f"Left out as no spectra: {listed(left_out)}.")
     return pd.concat([_sample_information(table, samples, column), bands], axis="columns"), notes
+
+
+def named_rows_as_columns(table: pd.DataFrame, force: bool) -> tuple[pd.DataFrame, list[str]] | None:
+    """The table with a variable for each row, and notes on that. Unless forced, None if its rows are bands."""
+    found = _row_names(table)
+    axes = (each for each in _axis_columns(table) if not _CODES.search(each.name))
+    is_axis = (names_axis(each.name) or spacing.is_regular(each.values) for each in axes)
+    if not force and (found is None or any(is_axis)):
+        return None
+    names = pd.Series(np.arange(1, len(table) + 1)).map("row {}".format) if found is None else found
+    others = [name for name in table.columns if name != names.name]
+    values = heuristics.as_numbers(table[others])
+    text = table[others].notna().to_numpy() & np.isnan(values)
+    is_sample = (~np.isnan(values)).sum(axis=0) > text.sum(axis=0)
+    if not is_sample.any():
+        raise InputError(Setting("transpose", True), " needs columns of numbers, but there is none.")
+    samples = [name for name, chosen in zip(others, is_sample, strict=True) if chosen]
+    turned = pd.DataFrame(values.T[is_sample])
+    # A row of text describes the samples, and one with a stray cell is then refused like any such column.
+    for row in np.flatnonzero(text[:, is_sample].any(axis=1)):
+        turned[row] = table[samples].iloc[row].astype(str).to_numpy()
+    turned.insert(0, SAMPLE, list(map(str, samples)))
+    # Bare numbers in a header would pass for an axis.
+    word = "variable " if names.dtype.kind in "iuf" else ""
+    cells = enumerate(names.convert_dtypes(), 1)
+    headings = [f"row {row}" if pd.isna(name) else f"{word}{name}".strip() for row, name in cells]
+    named = "" if found is None else f", named by {names.name or 'the index'}"
+    notes = [f"Transposed the table: its {counted(len(table), 'row')} became columns{named}."]
+    if len(samples) < len(others):
+        notes.append(f"Left out as no samples: {listed(name for name in others if name not in samples)}.")
+    return turned.set_axis(unique_names([SAMPLE, *headings]), axis="columns"), notes
+
+
+def _row_names(table: pd.DataFrame) -> pd.Series | None:
+    """An index of text, or else the most telling of the leading columns that hold text or are called ids."""
+    if table.index.nlevels == 1 and table.index.dtype.kind == "O":
+        return table.index.to_series()
+    leading = [column for _, column in table.iloc[:, :MOST_LEADING_COLUMNS].items()]
+    text = [each for each in leading if 2 * np.isnan(heuristics.as_numbers(each.dropna())).sum() > len(each)]
+    codes = [each for each in leading[:1] if _CODES.search(str(each.name))]
+    return max([*codes, *text], key=lambda column: column.nunique(), default=None)
 
 
 def _axis_columns(table: pd.DataFrame) -> list[_AxisColumn]:

@@ -53,6 +53,8 @@ def _named(dataset: Dataset, choices: ColumnChoices) -> Iterator[Entry]:
     columns = dataset.columns
     response = find_columns(choices.named.get(Role.RESPONSE, ()), columns)
     for role, requests in choices.named.items():
+        if role is Role.ID and not requests:
+            requests = dataset.row_keys
         if role in TAKE_PATTERNS:
             found = match_columns(requests, columns)
         else:
@@ -110,6 +112,7 @@ def _variables(
     )
     if choices.variables is None and dataset.join_key is not None:
         candidates.leave_out([dataset.join_key], "the key of the join")
+    candidates.leave_out(dataset.row_keys, "naming the rows")
     keep_numeric(candidates, text_has_uses=Role.ID in choices.named)
     if choices.variables is None:
         keep_measurements(candidates, extent)

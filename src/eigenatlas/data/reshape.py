@@ -1,0 +1,217 @@
+"""Tables that do not have one variable to a column: long ones, and matrices of correlations."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from eigenatlas.data.frames import is_numeric
+from eigenatlas.data.names import distinct, find_columns, split_names, words
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting
+from eigenatlas.phrases import counted, listed
+
+INDICATOR_WORDS = frozenset(
+    [
+        "indicator",
+        "indicateur",
+        "indicador",
+        "indikator",
+        "variable",
+        "series",
+        "measure",
+        "parameter",
+        "analyte",
+    ]
+)
+VALUE_WORDS = frozenset(["value", "valeur", "valor", "valore", "wert", "estimate", "result"])
+# A wide table that is emptier than this comes from naming the wrong column, and may not fit in memory.
+LEAST_FILLED = 0.001
+
+LONG = Setting("long")
+AS_IT_IS = Note(" To analyse the table as it is, name its columns with ", Setting("variables"), ".")
+
+
+class Widened(NamedTuple):
+    """A wide table, the columns that tell its rows apart, and notes on how it was made."""
+
+    table: pd.DataFrame
+    keys: tuple[str, ...]
+    notes: list[str]
+
+
+def long_columns(request: Sequence[str] | str, columns: Sequence[str]) -> list[str]:
+    """The indicator's and the value's column, as the table spells them."""
+    names = list(split_names([request] if isinstance(request, str) else request, columns))
+    if len(names) != 2 or len(set(found := find_columns(names, columns))) != 2:
+        raise InputError(LONG, f" takes two columns, as in INDICATOR,VALUE, not {','.join(names)!r}.")
+    return found
+
+
+def widen(table: pd.DataFrame, indicator: str, value: str) -> Widened:
+    """The table with a column for each indicator. Rows and indicators keep the order of their first mention."""
+    notes: list[str] = []
+    unnamed = table[indicator].isna().to_numpy()
+    if lost := int(table[value][unnamed].notna().sum()):
+        notes.append(f"Left out {counted(lost, 'value')} with no {indicator}.")
+    table = table[~unnamed]
+    if table.empty:
+        raise InputError(LONG, f" needs the indicators' names, and the column {indicator!r} is empty.")
+    places, names = pd.factorize(_texts(table[indicator]))
+    codes = _codes(table.drop(columns=[indicator, value]))
+    keys = _keys(table, codes, places)
+    rows = _groups(codes[keys])
+    named = [name for name in keys if table[name].dtype.name != "geometry"]
+    if (repeated := pd.Series(rows * len(names) + places).duplicated()).any():
+        example = listed(
+            f"{name} {_texts(table[name]).iloc[repeated.argmax()]!r}" for name in [*named, indicator]
+        )
+        raise InputError(
+            LONG,
+            f" needs one {value} for each row and {indicator}, but has {counted(int(repeated.sum()), 'repeat')}, "
+            f"as for {example}. Remove the repeats, or add a column that tells them apart.",
+        )
+    first = np.unique(rows, return_index=True)[1]
+    if len(table) < LEAST_FILLED * len(first) * len(names):
+        raise InputError(
+            LONG, f" would make {len(names):,} columns of {indicator}, nearly empty. Name another."
+        )
+    values = np.full((len(first), len(names)), np.nan)
+    values[rows, places] = table[value].to_numpy(float, na_value=np.nan)
+
+    varying = [name for name, column in codes.items() if (column.to_numpy()[first][rows] != column).any()]
+    dropped = [name for name in varying if table[name].dtype.name != "geometry"]
+    kept = table.drop(columns=[indicator, value, *dropped]).iloc[first].reset_index(drop=True)
+    wide = pd.DataFrame(values, columns=distinct(list(names), taken=kept.columns), copy=False)
+    each = f", one for each {listed(named)}" if named else ""
+    made = f"Made a column of each {indicator}: {counted(len(names), 'column')} and {counted(len(first), 'row')}{each}."
+    if dropped:
+        notes.append(
+            f"Left out as describing an indicator or a single value, not a row: {listed(dropped, None)}."
+        )
+    return Widened(pd.concat([kept, wide], axis="columns"), tuple(named), [made, *notes])
+
+
+def _is_text(dtype: Any) -> bool:
+    return bool(dtype.kind == "O" and dtype.name != "geometry")
+
+
+def _texts(column: pd.Series) -> pd.Series:
+    return column.convert_dtypes().astype(str).str.strip()
+
+
+def _codes(table: pd.DataFrame) -> pd.DataFrame:
+    """Each cell as a number that equal cells share. A gap is a cell like any other."""
+
+    def hashable(column: pd.Series) -> pd.Series:
+        if column.dtype.name == "geometry":
+            return column.to_wkb()
+        return column.astype(str) if column.dtype.kind == "O" else column
+
+    return pd.DataFrame({name: pd.factorize(hashable(table[name]))[0] for name in table}, range(len(table)))
+
+
+def _groups(codes: pd.DataFrame) -> np.ndarray:
+    """The number of each row's combination of cells, in the order of first mention."""
+    if not len(codes.columns):
+        return np.zeros(len(codes), np.int64)
+    return codes.groupby(list(codes.columns), sort=False).ngroup().to_numpy()
+
+
+def _keys(table: pd.DataFrame, codes: pd.DataFrame, indicators: np.ndarray) -> list[str]:
+    """The fewest columns that tell the wide table's rows apart.
+
+    A column goes if that joins far more rows than it makes values collide, so a footnote neither splits a row nor
+    hides a repeat. First to be tried are those whose cells the fewest indicators share, such as a unit or a
+    margin of error. Of columns that say the same, the first that holds text stays.
+    """
+
+    def sizes(names: list[str]) -> tuple[int, int]:
+        rows = _groups(codes[names])
+        return rows.max() + 1, len(pd.unique(rows * len(table) + indicators))
+
+    def worth(name: str) -> tuple[float, bool, int]:
+        rows, cells = sizes([name])
+        return cells / rows, _is_text(table[name].dtype), -table.columns.get_loc(name)
+
+    keys = list(codes.columns)
+    rows, cells = sizes(keys)
+    for name in sorted(keys, key=worth):
+        fewer_rows, fewer_cells = sizes([key for key in keys if key != name])
+        if 4 * (cells - fewer_cells) <= rows - fewer_rows:
+            keys.remove(name)
+            rows, cells = fewer_rows, fewer_cells
+    return keys
+
+
+def refuse_long(table: pd.DataFrame, variables: list[str], is_whole: bool) -> None:
+    """Stop at a table with one value to a row, whose values would be fitted as one variable.
+
+    Either the two columns' names say so, or there is only one measurement and a column sets its size.
+    """
+    values = [name for name in variables if VALUE_WORDS.intersection(words(name)[-1:])]
+    measured = [name for name in variables[:3] if not _are_years(table[name])]
+    is_alone = len(measured) == 1 and len(variables) <= 3
+    if not is_alone and len(values) != 1:
+        return
+    value = measured[0] if is_alone else values[0]
+    text = [name for name, dtype in table.dtypes.items() if _is_text(dtype)]
+    likely = [name for name in text if INDICATOR_WORDS.intersection(words(name))]
+    if not likely and not is_alone:
+        return
+    codes, ranks = _codes(table[likely or text]), table[value].rank().to_numpy(float, na_value=np.nan)
+    shares = {name: _share_between(ranks, codes[name]) for name in codes}
+    for name in sorted(shares, key=lambda name: (-round(shares[name], 9), "code" in words(name))):
+        # The first rows of a large file may all be of one indicator.
+        if (likely and not is_whole) or ((likely or shares[name] > 0.5) and _is_crossed(table, name, value)):
+            raise InputError(
+                f"The table has one value to a row: {name} says what each {value} measures. ",
+                Setting("long", f"{name},{value}"),
+                " makes a column of each.",
+                AS_IT_IS,
+            )
+
+
+def _are_years(column: pd.Series) -> bool:
+    return is_numeric(column.dtype) and bool(column.dropna().isin(range(1800, 2101)).all())
+
+
+def _share_between(values: np.ndarray, groups: pd.Series) -> float:
+    """The share of the variance that lies between the groups, less what their number alone would give."""
+    known = pd.Series(values).dropna()
+    within = ((known - known.groupby(groups).transform("mean")) ** 2).sum()
+    spare = len(known) - groups[known.index].nunique()
+    return float(1 - within / spare / known.var()) if spare and known.var() else 0.0
+
+
+def _is_crossed(table: pd.DataFrame, indicator: str, value: str) -> bool:
+    """Whether the other columns describe rows that mostly have one value each of several indicators."""
+    places = _codes(table[[indicator]])[indicator].to_numpy()
+    codes = _codes(table.drop(columns=[indicator, value]))
+    rows = _groups(codes[_keys(table, codes, places)])
+    cells = len(pd.unique(rows * len(table) + places))
+    return bool(cells >= 0.9 * len(table) and cells >= 1.5 * (rows.max() + 1) > 3)
+
+
+def refuse_matrix(table: pd.DataFrame) -> None:
+    """Stop at a correlation or covariance matrix, or one triangle of it, whose rows are no observations."""
+    numeric = [name for name, dtype in table.dtypes.items() if is_numeric(dtype)]
+    # One more column may number the rows.
+    if len(table) < 3 or len(numeric) - len(table) not in (0, 1):
+        return
+    cells = table[numeric[-len(table) :]].to_numpy(float, na_value=np.nan)
+    variances = np.nan_to_num(cells.diagonal(), nan=1.0)
+    if not np.isfinite(variances).all() or (variances <= 0).any():
+        return
+    scaled = cells / np.outer(np.sqrt(variances), np.sqrt(variances))
+    below, above = (side[np.tril_indices(len(cells), -1)] for side in (scaled, scaled.T))
+    pairs = np.fmax(below, above)
+    # Published matrices are rounded.
+    if (np.abs(pairs) <= 1.01).all() and pairs.any() and not (np.abs(below - above) > 0.011).any():
+        kind = "correlation" if np.allclose(variances, 1) else "covariance"
+        raise InputError(
+            f"The table is a {kind} matrix of {len(cells):,} variables, so its rows are no observations. "
+            "Give the table that it was computed from.",
+            AS_IT_IS,
+        )
