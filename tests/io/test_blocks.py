@@ -85,7 +85,7 @@ def test_a_far_broken_row(line, message, long, read_text):
 
 
 def test_numbers_below_a_head_of_words(read_text):
-    table = read_text("a,b\n" + "<1,1.5\n" * 1200 + "2.5,1.5\n" * ROWS)
+    table = read_text("a,b\n" + "low,1.5\n" * 1200 + "2.5,1.5\n" * ROWS)
     assert table.attrs["stray_cells"]["a"][-1] == "1,195 more"
 
 

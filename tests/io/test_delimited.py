@@ -89,6 +89,9 @@ FORMS = {
     "code fence": lambda t: f"```csv\n{csv(t)}```\n",
     "group names": lambda t: "Place,,Money,,Size,\n" + csv(t),
     "units": lambda t: inserted(csv(t), 1, ",,EUR,%,persons,%"),
+    "one unit for all": lambda t: inserted(csv(t), 1, ",unit,kg,kg,kg,kg"),
+    "types and roles": lambda t: inserted(csv(t), 1, "s,d,c,c,c,c\nmeta,class,,,,"),
+    "column numbers": lambda t: inserted(csv(t), 1, "(1),(2),(3),(4),(5),(6)"),
     "dashes for units": lambda t: inserted(csv(t), 1, ",,-,-,-,-"),
     "descriptions": lambda t: inserted(csv(t), 1, "Code,Town,Mean income,Rate,Residents,Change"),
     "blank rows": lambda t: inserted(csv(t), 3, "", ",,,,,", "  ") + "\n\n,,,,,\n",
@@ -207,7 +210,7 @@ def test_other_cells_settle_the_decimal_mark(text, values, read_text):
     assert read_text(text).iloc[:, 0].tolist() == values
 
 
-@pytest.mark.parametrize("cell", ["n.d.", "<0.1", "12 kg", "2,5", "1,234", "(3.2)", "5%", "1.2.3", "0x1F"])
+@pytest.mark.parametrize("cell", ["n.d.", "<LOD", "12 kg", "2,5", "1,234", "5%", "1.2.3", "0x1F"])
 def test_a_stray_cell_is_named_and_kept(cell, read_text):
     table = read_text(f'title\n\nname,a,b\nw,0.5,1\nx,"{cell}",2\ny,1.25,3\nz,0.75,4\n')
     assert table.a.tolist() == ["0.5", cell, "1.25", "0.75"]
@@ -216,14 +219,26 @@ def test_a_stray_cell_is_named_and_kept(cell, read_text):
 
 @pytest.mark.parametrize("place", [1, 6])
 def test_a_row_of_strays_at_either_end_is_data(place, read_text):
-    table = read_text(inserted("name,a,b\n" + "x,1.5,2.5\n" * 5, place, "y,n.d.,<0.1"))
+    table = read_text(inserted("name,a,b\n" + "x,1.5,2.5\n" * 5, place, "y,n.d.,<LOD"))
     assert len(table) == 6
     assert list(table.attrs["stray_cells"]) == ["a", "b"]
 
 
+@pytest.mark.parametrize("units", ["mm\tmm\tmm\tmm", "-\t-\t-\t-", "s\t-\t-\t-", "\t\t%\t", "1/s\t°C\tm2\tK"])
+def test_units_in_a_table_of_numbers_alone(units, read_text):
+    table = read_text(f"a\tb\tc\td\n{units}\n" + "1.5\t2\t3\t4\n2.5\t1\t5\t3\n" * 3)
+    assert table.a.tolist() == [1.5, 2.5] * 3
+    assert "Row 2 is left out, as units or descriptions below the header." in table.attrs["notes"]
+
+
+@pytest.mark.parametrize("word", ["-", "refused"])
+def test_a_first_row_of_words_that_come_again_is_data(word, read_text):
+    assert len(read_text(f"a,b\n{word},{word}\n1.5,2\n2.5,{word}\n3.5,1\n4.5,7\n")) == 5
+
+
 def test_many_strays_are_counted(read_text):
-    strays = read_text("a,b\n" + "1.5,1\n2.5,1\n<1,2\n" * 12).attrs["stray_cells"]["a"]
-    assert strays[0] == "'<1' in row 4"
+    strays = read_text("a,b\n" + "1.5,1\n2.5,1\nlow,2\n" * 12).attrs["stray_cells"]["a"]
+    assert strays[0] == "'low' in row 4"
     assert strays[5:] == ["7 more"]
 
 

@@ -1,5 +1,8 @@
 import geopandas as gpd
+import numpy as np
+import pandas as pd
 import pytest
+import shapely
 
 import eigenatlas as ea
 
@@ -113,3 +116,34 @@ def test_geojson_in_metres_is_not_taken_for_degrees(districts, read_text):
 def test_the_internal_points_of_the_census(read_text):
     table = read_text("GEOID,INTPTLAT,INTPTLONG\n01001,32.53,-86.64\n01003,30.65,-87.74\n")
     assert table.geometry.x.tolist() == [-86.64, -87.74]
+
+
+def scattered(west, south, size):
+    xy = np.random.default_rng(0).random((40, 2)) * size + [west, south]
+    xy[[2, 7]] = 0
+    return xy
+
+
+@pytest.mark.parametrize(
+    ("xy", "crs", "absent"),
+    [
+        (scattered(-87.8, 41.7, 0.3), 4326, [2, 7]),
+        (scattered(-10, 36, 30), 4326, [2, 7]),
+        (scattered(5e5, 4e6, 1e4), 32632, [2, 7]),
+        (scattered(5e5, 4e6, 1e4), None, [2, 7]),
+        (scattered(-40, -40, 80), 4326, []),
+        (scattered(0, 0, 5), 4326, []),
+        (scattered(400, 400, 500), None, []),
+    ],
+)
+def test_points_at_zero_far_from_the_rest_have_no_position(xy, crs, absent, read_text, tmp_path):
+    frame = pd.DataFrame(xy, columns=["x", "y"])
+    tables = [read_text(frame.to_csv(index=False), xy="x,y", crs=crs)]
+    if crs:
+        gpd.GeoDataFrame(frame, geometry=shapely.points(xy), crs=crs).to_file(tmp_path / "t.gpkg")
+        tables.append(ea.read(tmp_path / "t.gpkg"))
+    for table in tables:
+        assert np.flatnonzero(table.geometry.isna()).tolist() == absent
+        assert table.crs == crs
+        assert table.x[2] == 0
+        assert ("no position in 2 rows (data row 3 and 8)" in " ".join(table.attrs["notes"])) == bool(absent)

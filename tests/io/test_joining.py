@@ -47,7 +47,6 @@ def test_unmatched_codes_are_counted_and_shown():
     ("ours", "theirs", "on", "message"),
     [
         (["a", "b", "a"], ["a", "b"], "ID", "the table has 1 repeated code: 'a'"),
-        (["a", "b"], ["a", "b", "b"], "ID", "the boundaries has 1 repeated code: 'b'"),
         (["a", "b"], ["x", "y"], "ID", r"No code .*\('a' and 'b'\).*\('x' and 'y'\)"),
         ([1], ["01", "001"], "ID", "No code"),
         (["a"], ["a"], "id", "Did you mean 'ID'"),
@@ -57,6 +56,19 @@ def test_unmatched_codes_are_counted_and_shown():
 def test_joins_that_cannot_be_right(ours, theirs, on, message):
     with pytest.raises(ea.InputError, match=message):
         ea.join(pd.DataFrame({"ID": ours}), shapes(theirs), on)
+
+
+def test_several_shapes_for_one_code_become_one():
+    bow_tie = shapely.Polygon([(8, 0), (10, 2), (10, 0), (8, 2)])
+    parts = [shapely.box(x, 0, x + 1, 1) for x in (0, 3, 1, 5)]
+    boundaries = shapes(["a", "b", "a", "c", "c", "b"]).set_geometry([*parts, bow_tie, None], crs=3035)
+    boundaries.index = [7] * 6
+    joined = ea.join(pd.DataFrame({"ID": ["c", "x", "a", "b"]}), boundaries, "ID")
+    np.testing.assert_array_equal(joined.area, [3, np.nan, 2, 1])
+    assert joined.geometry[2].equals(shapely.box(0, 0, 2, 1))
+    assert joined.crs == boundaries.crs
+    assert "several shapes for 3 codes ('a', 'c' and 'b')" in joined.attrs["notes"][0]
+    assert boundaries.geometry.iloc[0] == parts[0]
 
 
 def test_boundaries_need_shapes(towns):

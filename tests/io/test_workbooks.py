@@ -130,3 +130,24 @@ def test_a_cell_in_the_far_corner_is_refused_before_loading(tmp_path, monkeypatc
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(ea.InputError, match=r"range of cells .* memory"):
         ea.read(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize("engine", ["xlsxwriter", "openpyxl", "odf"])
+def test_hidden_rows_are_used_with_a_note(engine, towns, tmp_path):
+    path = tmp_path / ("t.ods" if engine == "odf" else "t.xlsx")
+    with pd.ExcelWriter(path, engine=engine) as book:
+        towns.to_excel(book, sheet_name="All", index=False)
+        towns.to_excel(book, sheet_name="R & D", index=False, startrow=1)
+        sheet = book.sheets["R & D"]
+        # The first is above the table.
+        for row in (0, 3, 7):
+            if engine == "xlsxwriter":
+                sheet.set_row(row, options={"hidden": True})
+            elif engine == "openpyxl":
+                sheet.row_dimensions[row + 1].hidden = True
+            else:
+                sheet.childNodes[row].setAttribute("visibility", "filter")
+    table = ea.read(path, sheet="R & D")
+    assert table.rate.tolist() == towns.rate.tolist()
+    assert "includes 2 rows that" in table.attrs["notes"][-1]
+    assert "hides" not in " ".join(ea.read(path, sheet="All").attrs["notes"])

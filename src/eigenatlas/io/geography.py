@@ -21,6 +21,8 @@ _WKT = re.compile(
     r"(SRID=\d+;)?((MULTI)?(POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)\s*(Z|M|ZM)?\s*(\(|EMPTY)", re.I
 )
 XY, CRS, WGS84 = Setting("xy"), Setting("crs"), Setting("crs", "EPSG:4326")
+# Fewer places than this do not show where the data lie.
+FEWEST_PLACES = 5
 
 
 def with_shapes(frame: pd.DataFrame, shapes: Any) -> Any:
@@ -43,11 +45,33 @@ def locate(dataset: Dataset, xy: str | Sequence[str] | None, crs: Any) -> Datase
         column = _wkt_column(dataset.table)
         dataset = _from_wkt(dataset, column) if column else _from_degrees(dataset, given)
     if dataset.shapes is not None:
-        return dataset.noted(*_check_crs(dataset.table, given, dataset.origin.name))
+        return _without_null_island(dataset.noted(*_check_crs(dataset.table, given, dataset.origin.name)))
     if given is not None:
         said = f"A CRS is given, but {dataset.origin.name} has no shapes. Name its coordinate columns with "
         raise InputError(said, XY, ".")
     return dataset
+
+
+def _without_null_island(dataset: Dataset) -> Dataset:
+    """No shape for points at (0, 0) that lie far outside the rest. Geocoders write that when they fail."""
+    shapes = dataset.shapes
+    bounds = shapes.array.bounds
+    at_zero = (bounds == 0).all(axis=1)
+    others = (
+        bounds[~at_zero & np.isfinite(bounds).all(axis=1)].reshape(-1, 2) if at_zero.any() else bounds[:0]
+    )
+    if len(others) < 2 * FEWEST_PLACES or ((others.min(axis=0) <= 0) & (others.max(axis=0) >= 0)).all():
+        return dataset
+    # Without a CRS the origin is often a real site, so it has to be much farther off.
+    spacing = np.hypot(*np.ptp(others, axis=0)) / (1 if shapes.crs is None else np.sqrt(len(others) / 2))
+    if np.hypot(*others.T).min() <= 3 * spacing:
+        return dataset
+    table = dataset.table.copy(deep=False)
+    table[shapes.name] = shapes.mask(at_zero, None)
+    said = (
+        f"The point (0, 0) lies far from all others, so it is taken for no position in {_some_rows(at_zero)}."
+    )
+    return replace(dataset, table=table).noted(Note(said))
 
 
 def _parsed_crs(crs: Any) -> Any:

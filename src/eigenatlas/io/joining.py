@@ -24,7 +24,8 @@ def join(table: pd.DataFrame, shapes: pd.DataFrame, on: str) -> Any:
 
     Codes match whether they are stored as text or as numbers. A code without an exact match also
     matches one that differs only in leading zeros or letter case. Rows without a match stay, with
-    no shape, and are counted in ``attrs["notes"]``. Codes that repeat are an error.
+    no shape, and are counted in ``attrs["notes"]``. Several shapes with one code become one shape.
+    A code that repeats in the table is an error.
 
     Args:
         table: The rows to place.
@@ -63,9 +64,14 @@ def join_datasets(rows: Dataset, boundaries: Dataset, on: str) -> Dataset:
         ) from None
     wanted, offered = _codes(table[left]), _codes(shapes[right])
     keys, shape_keys = _comparable(wanted, offered)
-    _refuse_repeats(wanted, keys, f"{left} of {ours}", "Keep one row for each place.")
+    if len(repeated := wanted[keys.duplicated() & keys.notna()].drop_duplicates()):
+        raise InputError(
+            f"The column {left} of {ours} has {counted(len(repeated), 'repeated code')}: {_shown(repeated)}. "
+            "Keep one row for each place. Or join on a column of unique codes, with ",
+            Setting("on"),
+            ".",
+        )
     used = shape_keys.isin(keys.dropna())
-    _refuse_repeats(offered[used], shape_keys[used], f"{right} of {theirs}", "Merge those shapes in a GIS.")
     if not used.any():
         raise InputError(
             f"No code in {left} of {ours} ({_shown(wanted)}) matches one in {right} of {theirs} "
@@ -73,11 +79,19 @@ def join_datasets(rows: Dataset, boundaries: Dataset, on: str) -> Dataset:
             Setting("on", "CODE=OTHER"),
             ".",
         )
-    found = pd.Index(shape_keys[used]).get_indexer(keys)
-    positions = np.where(found < 0, -1, np.flatnonzero(used)[found])
-    joined = with_shapes(table, outlines.array.take(positions, allow_fill=True))
+    further = used & shape_keys.duplicated()
+    found = pd.Index(shape_keys[used & ~further]).get_indexer(keys)
+    merged = _merged(outlines.array[used.to_numpy()], shape_keys[used])
+    joined = with_shapes(table, merged.take(found, allow_fill=True))
 
     notes = list(boundaries.notes)
+    if len(several := offered[further].drop_duplicates()):
+        said = (
+            f"{theirs} has several shapes for {counted(len(several), 'code')} ({_shown(several)}), which are "
+        )
+        notes.append(
+            Note(said, "merged. If they are different places, name other codes with ", Setting("on"), ".")
+        )
     if rows.shapes is not None:
         notes.append(Note(f"The shapes of {theirs} replace those of {ours}."))
     if len(alone := wanted[found < 0]):
@@ -118,15 +132,15 @@ def _comparable(wanted: pd.Series, offered: pd.Series) -> tuple[pd.Series, pd.Se
     return ours, theirs
 
 
-def _refuse_repeats(codes: pd.Series, keys: pd.Series, where: str, remedy: str) -> None:
-    repeated = codes[keys.duplicated() & keys.notna()].drop_duplicates()
-    if len(repeated):
-        raise InputError(
-            f"The column {where} has {counted(len(repeated), 'repeated code')}: {_shown(repeated)}. "
-            f"{remedy} Or join on a column of unique codes, with ",
-            Setting("on"),
-            ".",
-        )
+def _merged(shapes: Any, keys: pd.Series) -> Any:
+    """One shape for each key, in the order in which the keys first come."""
+    import shapely
+
+    merged, places = shapes[~keys.duplicated().to_numpy()], pd.Series(keys.factorize()[0])
+    for place, rows in places[places.duplicated(keep=False)].groupby(places):
+        # A union fails on a ring that crosses itself.
+        merged[place] = shapely.union_all(shapely.make_valid(np.asarray(shapes[rows.index.to_numpy()])))
+    return merged
 
 
 def _shown(codes: pd.Series) -> str:

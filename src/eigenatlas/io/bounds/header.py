@@ -17,6 +17,8 @@ YEARS = (1700, 2200)
 # Among this many numbers in a row, an order is no accident.
 LONG_RUN = 8
 _CENSORED = re.compile(r"[<>≤≥~].+|\(?[-+]?[\d.,]+\W*|n\.?d\.?|b\.?d\.?l\.?|lo[dq]", re.I)
+# What data-mining programs write in the row below a row of types.
+_ROLES = re.compile(r"class|meta|weight|ignore|target|feature|[cmwi]", re.I)
 _LABELS = re.compile(
     r"(name|id|label|sample|site|station|plot|gene|species|country|region)s?([ _.]?(id|name))?", re.I
 )
@@ -71,7 +73,7 @@ def find_header(rows: Sequence[Row], header_row: int | None, gaps: Sequence[str]
         said = f"{numbered([rows[place].number])} read as the header, although it holds numbers. "
         notes.append(Note(said, Setting("header_row", 0), " reads it as data."))
     end = place + 1
-    while end < min(place + 4, len(rows) - 1) and head.is_units(end):
+    while end < min(place + 4, len(rows) - 1) and head.describes_columns(end, end > place + 1):
         end += 1
     if end > place + 1:
         below = numbered([row.number for row in rows[place + 1 : end]])
@@ -200,18 +202,27 @@ class _FirstRows:
         coded = [any(map(str.isdigit, label)) for label in (corner, *labels)]
         return bool(_LABELS.fullmatch(corner)) or (len(labels) > 3 and all(coded[1:]) and not coded[0])
 
-    def is_units(self, place: int) -> bool:
-        """Whether a row below the header describes the columns, and is not data such as "n.d."."""
-        words = self._in_numeric_columns(place)
-        labels = self.used & ~self.numeric
-        unlabelled = bool(labels.any() and not self.masks.filled[place, labels].any())
+    def describes_columns(self, place: int, follows_another: bool) -> bool:
+        """Whether a row below the header gives units, types, roles or column numbers, and is not data."""
+        filled, words = self.rows[place].filled(), self._in_numeric_columns(place)
+        if follows_another and all(map(_ROLES.fullmatch, filled)):
+            return True
+        if len(filled) > 1 and filled == [f"({number})" for number in range(1, len(filled) + 1)]:
+            return True
         if self.numbers[place] or not words or self._is_censored(place):
             return False
-        if unlabelled:
+        labels = self.used & ~self.numeric
+        # A word that stands for a missing value mostly comes again, and a unit does not.
+        unique = all(words.isdisjoint(self._in_numeric_columns(row)) for row in self._data_below(place))
+        if not self.masks.filled[place, labels].any() and (unique or labels.any()):
             # A dash is how people write "no unit".
             return bool(self.words[place]) or words <= {"-", "–"}
         described = self.words[place] and 2 * self.words[place] >= self.numeric.sum() - 1
-        return bool(described and (len(words) > 1 or any(word[0] in "([%" for word in words)))
+        shared = unique and self.words[place] > 1
+        return bool(described and (len(words) > 1 or shared or any(word[0] in "([%" for word in words)))
+
+    def _data_below(self, place: int) -> list[int]:
+        return (place + 1 + np.flatnonzero(self.numbers[place + 1 :])).tolist()
 
     def _in_numeric_columns(self, place: int) -> set[str]:
         cells = zip(self.rows[place].cells, self.numeric, strict=False)

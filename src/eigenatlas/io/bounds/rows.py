@@ -42,7 +42,8 @@ class CellMasks:
         width = min(width, JUDGED_COLUMNS)
         cells = pa.array([cell for row in rows for cell in padded(row.cells, width)], pa.large_string())
         parsed = parse_cells(cells, gaps)
-        forms = parsed.forms.reshape(len(rows), width)
+        # A marked number, such as 65+ or (1), is as likely in a header as among the data.
+        forms = np.where(parsed.marks, Form.GAP, parsed.forms).reshape(len(rows), width)
         values = parsed.numbers(parsed.forms == Form.COMMA_OR_GROUP).reshape(forms.shape)
         values[np.isinf(values)] = np.nan
         return cls(forms != Form.EMPTY, forms >= Form.WHOLE, forms == Form.WORDS, values)

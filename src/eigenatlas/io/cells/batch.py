@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from eigenatlas.io.bounds.rows import Row
 from eigenatlas.io.bounds.table import IrregularRows
-from eigenatlas.io.cells.forms import UNITS, Form, bare_fractions, parse_cells, whole_numbers
+from eigenatlas.io.cells.forms import UNITS, Form, Mark, bare_fractions, parse_cells, whole_numbers
 from eigenatlas.io.cells.number_formats import Counts, FormCounts, Mask, NumberFormats
 
 Columns = NDArray[np.intp]
@@ -101,10 +101,10 @@ class RecordBatch:
         parsed = parse_cells(cells, formats.gaps, stored)
         self.counts.forms[columns] = _count_codes(parsed.forms.reshape(shape), len(Form))
         self.counts.units[columns, 1:] = _count_codes(parsed.units.reshape(shape), len(UNITS))[:, 1:]
+        self.counts.marks[columns, 1:] = _count_codes(parsed.marks.reshape(shape), len(Mark))[:, 1:]
         if numeric:
-            self.put_numbers(
-                columns, parsed.numbers(np.repeat(formats.decimal_comma[columns], shape[1])).reshape(shape)
-            )
+            styles = (np.repeat(each[columns], shape[1]) for each in (formats.decimal_comma, formats.capped))
+            self.put_numbers(columns, parsed.numbers(*styles).reshape(shape))
         else:
             for place, column in enumerate(columns):
                 self.text[int(column)] = cells.slice(place * shape[1], shape[1])

@@ -1,7 +1,7 @@
 """What a cell of text holds: nothing, a gap, words, or a number in one of the ways that people write them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
@@ -44,6 +44,18 @@ class Form(IntEnum):
     COMMA_OR_GROUP = 12  # 1,234
 
 
+class Mark(IntEnum):
+    """What stands beside a number, other than a unit. Its column decides whether that is allowed."""
+
+    NONE = 0
+    FLAG = 1  # 9.8 b, 9.8*
+    BELOW = 2  # <0.5
+    ABOVE = 3  # >100
+    PLUS = 4  # 250,000+
+    DASH = 5  # 3.2-
+    BRACKETS = 6  # (3.2)
+
+
 _BLANKS = " \t\r\n\x00\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _SPACE = "[ \xa0\u2009\u202f'’]"
 _EXPONENT = r"([eE][+-]?\d+)?"
@@ -80,18 +92,37 @@ _ACCOUNTING = (
     (rf"^(?:({_CURRENCY}){_SPACE}*-|-{_SPACE}*({_CURRENCY}))$", r"\1\2 0"),
     (rf"{_SPACE}*({_CURRENCY}){_SPACE}*", r"\1"),
 )
+# Statistical offices write these letters, in this order. Most units of measurement do not fit.
+_FLAG = rf"{_SPACE}b?c?d?e?f?i?n?p?r?s?u?z?|{_SPACE}?([*†‡]+|\([a-z]\)|\[[a-z]\])"
+_FLAGGED_GAP = rf"^:{_SPACE}?@?[a-zA-Z]{{1,3}}$"
+_UNSIGNED = rf"{_CURRENCY}?[\d.,]([\d.,%]|[eE][+\-]?\d|{_SPACE}|{_CURRENCY})*"
+_SIGNED = rf"[+\-−]?{_UNSIGNED}"
+# The first group of each is the number.
+_MARKED = (
+    (Mark.FLAG, f"^({_SIGNED})({_FLAG})$"),
+    (Mark.BELOW, f"^(?:<=?|≤){_SPACE}?({_SIGNED})$"),
+    (Mark.ABOVE, f"^(?:>=?|≥){_SPACE}?({_SIGNED})$"),
+    (Mark.PLUS, rf"^({_UNSIGNED})\+$"),
+    (Mark.DASH, f"^({_UNSIGNED})[-−]$"),
+    (Mark.BRACKETS, rf"^\(({_UNSIGNED})\)$"),
+)
+_ANY_MARK = "|".join([_FLAGGED_GAP, *(pattern for _, pattern in _MARKED)])
 
 
 @dataclass(frozen=True)
 class ParsedCells:
-    """For each cell its `Form`, its place in `UNITS`, and its text without unit or padding."""
+    """For each cell its `Form`, its place in `UNITS`, its `Mark`, and its text without those or padding."""
 
     forms: NDArray[np.uint8]
     units: NDArray[np.uint8]
+    marks: NDArray[np.uint8]
     bare: Any
 
-    def numbers(self, decimal_comma: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """The cells' values, NaN for all but numbers. ``decimal_comma`` settles each 1.234 and 1,234."""
+    def numbers(self, decimal_comma: NDArray[np.bool_], capped: Any = False) -> NDArray[np.float64]:
+        """The cells' values, NaN for all but numbers.
+
+        ``decimal_comma`` settles each 1.234 and 1,234. Where ``capped``, 2,500- is a limit and not negative.
+        """
         values = np.full(len(self.forms), np.nan)
         unsure = self.forms >= Form.POINT_OR_GROUP
         with_comma = np.where(unsure, decimal_comma, self.forms >= Form.COMMA)
@@ -105,6 +136,9 @@ class ParsedCells:
                     values[chosen] = to_numpy(text.cast(pa.float64()))
                 except pa.ArrowInvalid:
                     values[chosen] = to_numpy(pc.replace_substring_regex(text, _SPACE, "").cast(pa.float64()))
+        if self.marks.any():
+            values[(self.marks == Mark.BELOW) & (values > 0)] /= 2
+            values[(self.marks == Mark.BRACKETS) | (self.marks == Mark.DASH) & np.logical_not(capped)] *= -1
         return values
 
 
@@ -139,7 +173,27 @@ def parse_cells(text: Any, gaps: Sequence[str] = (), stored: NDArray[np.bool_] |
     ``gaps`` are further marks for a missing value. ``stored`` marks cells that a workbook holds as
     numbers, whose decimal point is therefore beyond doubt.
     """
-    bare = trimmed(text)
+    cells = _parse_unmarked(trimmed(text), gaps, stored)
+    places = np.flatnonzero(cells.forms == Form.WORDS)
+    places = places[_matches(cells.bare.take(places), _ANY_MARK)]
+    if not len(places):
+        return cells
+    marked, marks = cells.bare.take(places), np.zeros(len(places), np.uint8)
+    cells.forms[places[_matches(marked, _FLAGGED_GAP)]] = Form.GAP
+    numbers = marked
+    for mark, pattern in _MARKED:
+        if (fits := _matches(marked, pattern)).any():
+            marks[fits] = mark
+            numbers = pc.if_else(fits, pc.replace_substring_regex(marked, pattern, r"\1"), numbers)
+    inner = _parse_unmarked(trimmed(numbers), (), None)
+    found = inner.forms >= Form.WHOLE
+    places = places[found]
+    cells.forms[places], cells.units[places] = inner.forms[found], inner.units[found]
+    cells.marks[places] = marks[found]
+    return replace(cells, bare=pc.replace_with_mask(cells.bare, cells.marks > 0, inner.bare.filter(found)))
+
+
+def _parse_unmarked(bare: Any, gaps: Sequence[str], stored: NDArray[np.bool_] | None) -> ParsedCells:
     forms = np.full(len(bare), Form.WORDS, np.uint8)
     units = np.zeros(len(bare), np.uint8)
     forms[to_numpy(pc.is_in(bare, pa.array([*GAPS, *gaps])))] = Form.GAP
@@ -167,7 +221,7 @@ def parse_cells(text: Any, gaps: Sequence[str] = (), stored: NDArray[np.bool_] |
         units[_classify_numbers(with_unit, rest, forms)] = 0
         forms[rest[forms[rest] == Form.PADDED]] = Form.WHOLE
         bare = pc.replace_with_mask(bare, np.isin(np.arange(len(bare)), rest, kind="table"), with_unit)
-    return ParsedCells(forms, units, bare)
+    return ParsedCells(forms, units, np.zeros_like(units), bare)
 
 
 def whole_numbers(text: Any, gaps: Sequence[str]) -> NDArray[np.float64] | None:

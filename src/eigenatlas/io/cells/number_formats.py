@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenatlas.io.cells.forms import UNITS, Form
+from eigenatlas.io.cells.forms import UNITS, Form, Mark
 from eigenatlas.io.options import ReadOptions
 from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import listed
@@ -16,21 +16,24 @@ Mask = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 
 PERCENT = UNITS.index("%")
+# Letters beside the numbers of this many columns are a publisher's flags, and not house numbers or the like.
+FLAGGED_COLUMNS = 3
 
 
 @dataclass(frozen=True)
 class FormCounts:
-    """For each column, how many cells have each `Form`, and how many numbers have each of `UNITS`."""
+    """For each column, how many cells have each `Form`, and how many numbers each of `UNITS` and each `Mark`."""
 
     forms: Counts
     units: Counts
+    marks: Counts
 
     @classmethod
     def empty(cls, width: int) -> "FormCounts":
-        return cls(np.zeros((width, len(Form)), np.int64), np.zeros((width, len(UNITS)), np.int64))
+        return cls(*(np.zeros((width, len(kinds)), np.int64) for kinds in (Form, UNITS, Mark)))
 
     def __add__(self, other: "FormCounts") -> "FormCounts":
-        return FormCounts(self.forms + other.forms, self.units + other.units)
+        return FormCounts(self.forms + other.forms, self.units + other.units, self.marks + other.marks)
 
     def count(self, *forms: Form) -> Counts:
         return self.forms[:, list(forms)].sum(axis=1)
@@ -44,9 +47,13 @@ class FormCounts:
     def numbers(self) -> Counts:
         return self.forms[:, Form.WHOLE :].sum(axis=1)
 
+    def marked(self, *marks: Mark) -> Mask:
+        return np.asarray(self.marks[:, list(marks)].any(axis=1))
+
     @property
     def mostly_numbers(self) -> Mask:
-        return (self.numbers > 0) & (self.numbers >= self.count(Form.WORDS))
+        """Some numbers must be unmarked, since <18 and 65+ alone are the names of classes."""
+        return (self.numbers > self.marks.sum(axis=1)) & (self.numbers >= self.count(Form.WORDS))
 
     @property
     def codes(self) -> Mask:
@@ -70,6 +77,8 @@ class NumberFormats:
         decimal_comma: Where 1,234 is a fraction and 1.234 a whole number.
         ambiguous: Where nothing tells whether 1,234 or 1.234 is a fraction.
         misfits: Columns × forms: the ways of writing a cell that do not fit the column's numbers.
+        misfit_marks: Columns × marks: likewise.
+        capped: Where 2,500- is the lowest class, because the highest is written like 250,000+.
         plain: Which columns hold bare fractions with one decimal mark, fit for a fast parser.
         gaps: The user's own marks for a missing value.
     """
@@ -78,6 +87,8 @@ class NumberFormats:
     decimal_comma: Mask
     ambiguous: Mask
     misfits: Mask
+    misfit_marks: Mask
+    capped: Mask
     plain: Mask
     gaps: tuple[str, ...]
 
@@ -95,12 +106,14 @@ class NumberFormats:
         """Whether the counted cells come out the same under both formats."""
         affected = self.numeric & (counts.count(Form.POINT_OR_GROUP, Form.COMMA_OR_GROUP) > 0)
         flipped = affected & (self.decimal_comma != other.decimal_comma)
+        flipped |= self.numeric & counts.marked(Mark.DASH) & (self.capped != other.capped)
         return bool((self.numeric == other.numeric).all() and not flipped.any())
 
     def notes(self, counts: FormCounts, names: Sequence[str]) -> list[str]:
         """How marks and signs were read. No note quotes a cell, since notes travel in reports."""
         comma, override = self.decimal_comma, Note(" ", Setting("decimal"), " sets the marks.")
         points, commas = counts.count(Form.POINT_OR_GROUP) > 0, counts.count(Form.COMMA_OR_GROUP) > 0
+        dashes = counts.marked(Mark.DASH)
         any_commas = commas | (counts.count(Form.COMMA, Form.COMMA_GROUPED) > 0)
         return [
             Note(sentence.format(listed(compress(names, self.numeric & columns))), advice)
@@ -110,6 +123,12 @@ class NumberFormats:
                 (~comma & commas, "A comma is read as separating thousands in {}.", override),
                 (counts.units[:, PERCENT] > 0, "Percent signs are dropped in {}, so 12% is read as 12.", ""),
                 (counts.units[:, PERCENT + 1 :].any(axis=1), "Currency signs are dropped in {}.", ""),
+                (counts.marked(Mark.FLAG), "Flags are dropped in {}, so 1.5 p is read as 1.5.", ""),
+                (counts.marked(Mark.BELOW), "Values below a limit count as half of it in {}: <1 as 0.5.", ""),
+                (counts.marked(Mark.ABOVE, Mark.PLUS), "Values above a limit count as the limit in {}.", ""),
+                (dashes & self.capped, "A dash after a number marks a lower limit in {}: 10- is 10.", ""),
+                (dashes & ~self.capped, "A dash after a number is read as minus in {}.", ""),
+                (counts.marked(Mark.BRACKETS), "Numbers in brackets are read as negative in {}.", ""),
             )
             if (self.numeric & columns).any()
         ]
@@ -130,11 +149,30 @@ def choose_formats(counts: FormCounts, options: ReadOptions, separator: str | No
 
     misfits = _misfit_forms(counts, decimal_comma, sure, settled=bool(options.decimal))
     numeric = ~(counts.forms * misfits).any(axis=1) & ~counts.codes & ~counts.mixed_units
+    misfit_marks = _misfit_marks(counts, counts.fractions(decimal_comma))
+    numeric &= ~(counts.marks * misfit_marks).any(axis=1)
     # Until a column shows a fraction, a cell further down may yet reveal that it holds codes.
     decorated = counts.units.any(axis=1) | (counts.count(Form.POINT_GROUPED, Form.COMMA_GROUPED) > 0)
+    decorated |= counts.marks.any(axis=1)
     plain = numeric & counts.fractions(decimal_comma) & ~decorated & ~ambiguous
     plain &= decimal_comma == (2 * decimal_comma[plain].sum() > plain.sum())
-    return NumberFormats(numeric, decimal_comma, ambiguous, misfits, plain, options.gaps)
+    capped = counts.marked(Mark.PLUS)
+    return NumberFormats(
+        numeric, decimal_comma, ambiguous, misfits, misfit_marks, capped, plain, options.gaps
+    )
+
+
+def _misfit_marks(counts: FormCounts, fractions: Mask) -> Mask:
+    """A mark fits among unmarked numbers, unless it could well mean something else there."""
+    fits = np.repeat(counts.mostly_numbers[:, None], len(Mark), axis=1)
+    # Among whole numbers, 12 b may be a house.
+    fits[:, Mark.FLAG] &= fractions
+    fits[:, Mark.FLAG] |= (counts.mostly_numbers & counts.marked(Mark.FLAG)).sum() >= FLAGGED_COLUMNS
+    # Accounts write 3.20- for a loss, and censuses 2,500- for "or less", opposite 250,000+.
+    capped = counts.mostly_numbers & counts.marked(Mark.PLUS)
+    fits[:, Mark.DASH] &= capped if capped.any() else fractions
+    fits[:, Mark.NONE] = True
+    return ~fits
 
 
 def _ambiguous(counts: FormCounts, mark: str | None, separator: str | None) -> Mask:

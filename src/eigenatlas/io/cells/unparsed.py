@@ -45,9 +45,10 @@ class UnparsedCells:
 
 @dataclass(frozen=True)
 class UnparsedRule:
-    """Which cells do not fit a column: those of some ``forms``, and numbers without its usual ``unit``."""
+    """Which cells do not fit a column: those of some ``forms`` or ``marks``, or without its usual ``unit``."""
 
     forms: tuple[int, ...]
+    marks: tuple[int, ...]
     among_codes: bool
     unit: int | None
     gaps: tuple[str, ...]
@@ -56,7 +57,7 @@ class UnparsedRule:
         """Those cells in a chunked Arrow array of the cells in these rows."""
         cells = text.combine_chunks()
         parsed = parse_cells(cells, self.gaps)
-        odd = np.isin(parsed.forms, self.forms)
+        odd = np.isin(parsed.forms, self.forms) | np.isin(parsed.marks, self.marks)
         if self.unit is not None:
             odd |= (parsed.forms >= Form.WHOLE) & (parsed.units != self.unit)
         places = np.flatnonzero(odd)
@@ -82,7 +83,8 @@ def unparsed_rules(formats: NumberFormats, counts: FormCounts) -> dict[int, Unpa
         units = counts.units[column, 1:]
         usual = int(np.argmax([numbers[column] - units.sum(), *units])) if mixed_units[column] else None
         among_codes = bool(codes[column]) and usual is None
-        rules[column] = UnparsedRule(tuple(map(int, forms)), among_codes, usual, formats.gaps)
+        marks = tuple(np.flatnonzero(formats.misfit_marks[column]).tolist())
+        rules[column] = UnparsedRule(tuple(map(int, forms)), marks, among_codes, usual, formats.gaps)
     return rules
 
 

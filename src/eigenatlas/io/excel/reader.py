@@ -21,10 +21,11 @@ from eigenatlas.io.bounds.table import TAIL_ROWS, IrregularRows, find_bounds, he
 from eigenatlas.io.cells.forms import EXACT_DIGITS, to_numpy, trimmed
 from eigenatlas.io.cells.inference import Grid, read_whole
 from eigenatlas.io.cells.number_formats import Mask
+from eigenatlas.io.excel.hidden import hidden_rows
 from eigenatlas.io.names import choose
 from eigenatlas.io.options import ReadOptions
 from eigenatlas.notes import Note, Setting
-from eigenatlas.phrases import listed
+from eigenatlas.phrases import counted, listed
 
 # A sheet is read as a full rectangle of Python objects, empty cells included.
 CELL_BYTES = 80
@@ -106,7 +107,11 @@ def _read_sheet(book: Any, name: str, file: LocalFile, options: ReadOptions) -> 
         bounds.data_rows(rows(body[to_numpy(pc.is_in(trimmed(cells.take(body * width)), starts))]), irregular)
         body = body[~np.isin(body + top, irregular.headers)]
     grid = Grid(bounds, cells, stored, places[body], body + top, irregular)
-    return read_whole(grid, options, len(body), cells.nbytes)
+    dataset = read_whole(grid, options, len(body), cells.nbytes)
+    if hidden := int(np.isin(body + top, hidden_rows(file.path, name, top + len(places))).sum()):
+        said = f"The table includes {counted(hidden, 'row')} that {title} hides, as a filter does. "
+        return dataset.noted(Note(said, "To leave such rows out, copy the visible ones to a new sheet."))
+    return dataset
 
 
 def _as_text(values: list[Any]) -> tuple[Any, Mask]:
