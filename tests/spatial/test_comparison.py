@@ -52,7 +52,7 @@ def test_order_gaps_and_given_bandwidths(towns):
     assert found.attrs["notes"] == [
         "Left 1 row with missing values out of the fit.",
         "In the comparison, GWPCA has a bandwidth of 50 rows.",
-        "In the comparison, SpatialPCA has a bandwidth of 20,000.",
+        "In the comparison, SpatialPCA has a bandwidth of 20,000 m.",
     ]
 
 

@@ -66,7 +66,7 @@ def test_rows_without_shapes_are_islands(lists):
 def test_gaussian_weights_on_guerry_match_spdep(guerry, reference):
     expected = reference("guerry")["gaussian"]
     w = kernel(queen(guerry), guerry.sample(frac=1, random_state=0), "gaussian")
-    assert w.description == "queen contiguity, gaussian kernel of bandwidth 96,726.1"
+    assert w.description == "queen contiguity, gaussian kernel of bandwidth 96,726.1 map units"
     assert w.neighbors(0).to_numpy() == pytest.approx(expected["first_row"], rel=1e-9)
     assert w.summary().s0 == pytest.approx(expected["sum"], rel=1e-9)
     lag = w.lag(guerry["literacy"], style="raw").to_numpy()
@@ -147,8 +147,8 @@ def test_attaching_keeps_the_weight_of_a_link_that_is_there():
         ("Rook", "rook contiguity"),
         ("rook:0.01", "rook contiguity"),
         ("knn:8", "8 nearest neighbours"),
-        ("distance", "neighbours within 1"),
-        ("distance:5e3", "neighbours within 5,000"),
+        ("distance", "neighbours within 1 map unit"),
+        ("distance:5e3", "neighbours within 5,000 map units"),
     ],
 )
 def test_specs(spec, description, squares):

@@ -93,7 +93,7 @@ class SharedSettings(Options):
     weights: Any = whole_table_option(
         None,
         NEIGHBOURS,
-        "queen (the default), rook, knn:8, distance:5000 (map units, or metres for degrees), or a GAL or "
+        "queen (the default), rook, knn:8, distance:5000 (metres, or map units without a CRS), or a GAL or "
         "GWT file. In Python, also any weights object.",
         "KIND|FILE",
     )
@@ -112,8 +112,8 @@ class SharedSettings(Options):
     bandwidth: float | None = whole_table_option(
         None,
         NEIGHBOURS,
-        "The kernel's width: a distance, or if adaptive a number of rows. GWPCA and SpatialPCA find theirs by "
-        "cross-validation.",
+        "The kernel's width: metres (map units without a CRS), or if adaptive a number of rows. GWPCA and "
+        "SpatialPCA find theirs by cross-validation.",
         "WIDTH",
         parse=number_or_text,
     )

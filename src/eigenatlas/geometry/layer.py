@@ -9,6 +9,7 @@ import shapely
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
+from eigenatlas.geometry.ground import is_projected, mean_radius
 from eigenatlas.geometry.sphere import unwrapped
 from eigenatlas.labels import row_labels
 from eigenatlas.notes import Setting
@@ -27,11 +28,13 @@ class Layer:
         values: Shapely geometries (None where missing), or n × 2 coordinates (NaN where missing).
         index: The row labels, or None for a plain array.
         radius: The globe's radius in metres if the values are degrees, else None.
+        projection: The CRS if it is a projected one, else None.
     """
 
     values: Any
     index: pd.Index | None
     radius: float | None = None
+    projection: Any = None
 
     @classmethod
     def of(cls, geo: Any) -> "Layer":
@@ -46,6 +49,8 @@ class Layer:
         if not len(layer.values):
             raise InputError("There are no rows to find neighbours for.")
         crs = getattr(getattr(geo, "array", geo), "crs", None)
+        if is_projected(crs):
+            return replace(layer, projection=crs)
         return layer._on_globe(crs) if getattr(crs, "is_geographic", False) else layer
 
     def _on_globe(self, crs: Any) -> "Layer":
@@ -63,8 +68,7 @@ class Layer:
                 Setting("crs"),
                 ").",
             )
-        radius = (2 * crs.ellipsoid.semi_major_metre + crs.ellipsoid.semi_minor_metre) / 3
-        return replace(self, values=unwrapped(shapes), radius=radius)
+        return replace(self, values=unwrapped(shapes), radius=mean_radius(crs))
 
     @property
     def has_shapes(self) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
-from eigenatlas.geometry import search, sphere
+from eigenatlas.geometry import ground, search, sphere
 from eigenatlas.geometry.layer import Layer
 from eigenatlas.geometry.limits import KNN, MOST_LINKS, ROUNDING, check_link_count
 from eigenatlas.geometry.search import Nearest
@@ -22,7 +22,7 @@ PROBES = 2000
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """Points, or the centroids of other shapes. Distances are map units, or great-circle metres.
+    """Points, or the centroids of other shapes. Distances are metres, or map units without a CRS.
 
     Rows are named by position. A row without a shape keeps its position and is near nothing.
 
@@ -30,6 +30,8 @@ class Sites:
         coordinates: n × 2 map coordinates, or longitudes and latitudes; NaN for a row without a shape.
         index: The row labels, or None for a plain array.
         radius: The globe's radius in metres, or None on a plane.
+        unit: The metres in one unit of the plane, if that is known.
+        notes: A sentence if distances differ from those between the shapes' projected coordinates.
 
     >>> Sites.of([[0, 0], [3, 4], [3, 5]]).nearest(1).distances.ravel()
     array([5., 1., 1.])
@@ -38,10 +40,31 @@ class Sites:
     coordinates: Floats
     index: pd.Index | None = None
     radius: float | None = None
+    unit: float | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, geo: Any) -> "Sites":
-        """The sites of a GeoDataFrame, a GeoSeries or an n × 2 array."""
+        """The sites of a GeoDataFrame, a GeoSeries or an n × 2 array. A distorted map's go on the globe."""
+        if isinstance(geo, Sites):
+            return geo
+        layer = Layer.of(geo)
+        sites, crs = cls.as_drawn(layer), layer.projection
+        if crs is None:
+            return sites
+        unit, is_true = ground.map_scale(sites.coordinates, crs)
+        notes = (f"Distances are metres on the ground, and not units of the map ({crs.name}).",)
+        if is_true:
+            return replace(sites, unit=unit, notes=() if unit == 1 else notes)
+        globe = cls(
+            ground.to_degrees(sites.coordinates, crs), sites.index, ground.mean_radius(crs), notes=notes
+        )
+        # Coordinates beyond the edge of the world show that the CRS is not theirs.
+        return globe if (globe.present == sites.present).all() else sites
+
+    @classmethod
+    def as_drawn(cls, geo: Any) -> "Sites":
+        """The sites in the shapes' own coordinates, however those are projected."""
         if isinstance(geo, Sites):
             return geo
         layer = Layer.of(geo)
@@ -66,7 +89,7 @@ class Sites:
     def points(self) -> Floats:
         """Cartesian coordinates: n × 2 on a plane, and n × 3 in metres on a globe."""
         if self.radius is None:
-            return self.coordinates
+            return self.coordinates if self.unit in (None, 1) else self.coordinates * self.unit
         return self.radius * sphere.unit_vectors(self.coordinates)
 
     def take(self, rows: Integers | Mask | slice) -> "Sites":
@@ -146,8 +169,9 @@ class Sites:
         return first, second
 
     def length_phrase(self, length: float) -> str:
-        """A length for a message, in metres where the unit is known to be that."""
-        return f"{float(f'{length:.6g}'):,.12g}{' m' if self.spherical else ''}"
+        """A length for a message, with its unit."""
+        number = f"{float(f'{length:.6g}'):,.12g}"
+        return f"{number} m" if self.radius or self.unit else f"{number} map unit{'s' * (number != '1')}"
 
     @cached_property
     def rounding(self) -> float:
@@ -163,7 +187,7 @@ class Sites:
             x = np.where(np.abs(y) >= sphere.POLE, 0.0, (x + 180) % 360 - 180)
             rounding = np.full(self.n, 180 * ROUNDING)
         else:
-            rounding = np.maximum(search.rounding_of(self.coordinates), self.rounding)
+            rounding = np.maximum(search.rounding_of(self.coordinates), self.rounding / (self.unit or 1))
         return search.levels(x, rounding) * self.n + search.levels(y, rounding)
 
     @property
@@ -189,7 +213,7 @@ class Sites:
         return chords if self.radius is None else sphere.arc_of_chord(chords, self.radius)
 
     def _comparable(self, other: "Sites | None") -> "Sites":
-        if other is not None and other.radius != self.radius:
+        if other is not None and (other.radius, other.unit or 1) != (self.radius, self.unit or 1):
             raise InputError("The two sets of sites have different CRSs. Convert one with to_crs.")
         return self if other is None else other
 

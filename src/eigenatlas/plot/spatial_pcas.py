@@ -106,7 +106,7 @@ def bandwidth_curve(fit: Any, ax: Axes | None = None) -> Axes:
             "The bandwidth was given, so none was tried. Fit with bandwidth=None to get a curve."
         )
     x, y = np.log10(curve.index.to_numpy(float)), curve.to_numpy()
-    unit = "rows" if getattr(fit, "adaptive", False) else "metres" if fit.radius_ else "map units"
+    unit = "rows" if getattr(fit, "adaptive", False) else _unit(fit)
     frame, limits = Frame(ax, 320, 175), padded(x)
     frame.numbers("x", f"Bandwidth, in {unit}", limits, _powers(limits, frame))
     title = "Leave-one-out error" if hasattr(fit, "adaptive") else "Held-out error, against the mean's"
@@ -119,6 +119,10 @@ def bandwidth_curve(fit: Any, ax: Axes | None = None) -> Axes:
         (stroke(colors.ACCENT, linestyle=DASHED), f"Chosen: {number(fit.bandwidth_, 3)} {unit}"),
     ]
     return frame.finish("", Legend(entries), key_below=True)
+
+
+def _unit(fit: Any) -> str:
+    return "metres" if fit.radius_ or fit.unit_ else "map units"
 
 
 def _powers(limits: tuple[float, float], frame: Frame) -> dict[float, str]:
@@ -264,9 +268,7 @@ def score_surface(spatialpca: Any, geo: Any, component: str | int = 0, ax: Axes 
     west, east, south, north = surface.extent
     frame.equal((west, east), (south, north))
     image(frame, pixels, surface.extent)
-    caption = (
-        f"Smoothed with a bandwidth of {number(spatialpca.bandwidth_, 3)}{' m' * bool(spatialpca.radius_)}."
-    )
+    caption = f"Smoothed with a bandwidth of {number(spatialpca.bandwidth_, 3)} {_unit(spatialpca)}."
     for polylines, closed in ((outlines.rings, True), (outlines.lines, False)):
         if 0 < len(polylines.rows) <= _MOST_SITES_SHOWN:
             _overlay(frame, paths(polylines, closed), linewidths=min(0.35, 4 / len(polylines.rows) ** 0.5))

@@ -83,7 +83,7 @@ def _flattened(fit: Any, geo: Any) -> tuple[Outlines, pyproj.Proj | None]:
     """The shapes in the fit's own coordinates or, if those are degrees, in an equal-area projection."""
     if fit.crs_ and getattr(geo, "crs", None) is not None:
         geo = geo.to_crs(fit.crs_)
-    if not fit.radius_:
+    if not fit.radius_ or (fit.crs_ and pyproj.CRS(fit.crs_).is_projected):
         if getattr(getattr(geo, "crs", None), "is_geographic", False):
             raise InputError(
                 "The shapes are in degrees, but the fit was made on plane coordinates without a CRS."

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
+from eigenatlas.geometry.ground import is_projected, to_degrees
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.labels import align
 from eigenatlas.linalg.moments import Moments
@@ -102,11 +103,16 @@ def crs_text(geo: Any) -> str:
     return "" if crs is None else crs.to_wkt()
 
 
-def new_sites(geo: Any, crs: str, radius: float) -> Sites:
-    """Sites in the CRS of a fit, whose globe has ``radius``, or 0 on a plane. Bare numbers are in that CRS."""
+def new_sites(geo: Any, crs: str, radius: float, unit: float) -> Sites:
+    """Sites measured as a fit's were, by its ``radius`` and ``unit`` or 0. Bare numbers are in its CRS."""
     if crs and getattr(geo, "crs", None) is not None and geo.crs != crs:
         geo = geo.to_crs(crs)
-    sites = Sites.of(geo)
+    sites = Sites.as_drawn(geo)
+    if radius and crs and not sites.spherical:
+        import pyproj
+
+        if is_projected(projection := pyproj.CRS(crs)):
+            sites = replace(sites, coordinates=to_degrees(sites.coordinates, projection))
     if sites.spherical and not radius:
         raise InputError(
             "The places are in degrees, but the fit was made on plane coordinates without a CRS. "
@@ -121,7 +127,7 @@ def new_sites(geo: Any, crs: str, radius: float) -> Sites:
             Setting("crs"),
             ").",
         )
-    return replace(sites, radius=radius or None)
+    return replace(sites, radius=radius or None, unit=unit or None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +166,7 @@ class LocatedTable:
         notes += left_out(int((complete & ~used).sum()), "without a shape")
         if not np.ptp(sites.take(used).points, axis=0).max() > 1000 * sites.rounding:
             raise InputError(f"{method} needs rows at different places, and all {used.sum():,} are at one.")
-        return cls(table, sites, used, crs_text(geometry), notes)
+        return cls(table, sites, used, crs_text(geometry), [*notes, *sites.notes])
 
     def in_map_order(self) -> tuple[Integers, Integers]:
         """The used rows from west to east, whatever their order in the table, and each one's place from 0."""
@@ -186,7 +192,7 @@ def matched(table: Table, sites: Sites) -> tuple[Table, Sites]:
         positions = pd.Series(positions, sites.index)
     positions = align(positions, table.index, table.matrix.shape[0], ("the shapes", "the table"))
     labelled = table if table.index is not None else replace(table, index=sites.index)
-    return labelled, Sites(sites.coordinates[np.asarray(positions)], None, sites.radius)
+    return labelled, replace(sites, coordinates=sites.coordinates[np.asarray(positions)], index=None)
 
 
 def _fingerprints(matrix: Matrix) -> Floats:

@@ -221,7 +221,8 @@ def _rebuild(kind: str, options: dict[str, Any], state: dict[str, Any]) -> Any:
         raise _NewerFileError(f"a part of kind {kind!r}, which this release does not know")
     fitted = resolve_name(kinds()[kind])(**options)
     for name in getattr(fitted, "stored_attributes", ()):
-        setattr(fitted, name, state[name])
+        # An attribute that older files lack has its value for them on the class.
+        setattr(fitted, name, state[name] if name in state else getattr(type(fitted), name))
     return fitted
 
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from eigenatlas.arrays import Mask
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.adjacency import adjacent_shapes
+from eigenatlas.geometry.ground import map_scale
 from eigenatlas.geometry.layer import Layer
 from eigenatlas.geometry.limits import KNN
 from eigenatlas.notes import Setting
@@ -30,8 +31,8 @@ def queen(geo: Any, tolerance: float | None = None) -> Weights:
 
     Args:
         geo: A GeoDataFrame or GeoSeries of polygons, lines or points, or an n × 2 array of points.
-        tolerance: The widest gap between polygons or lines that counts as contact, in map units, or in
-            metres if the CRS is geographic. The default bridges only rounding: a ten-millionth of the
+        tolerance: The widest gap between polygons or lines that counts as contact, in metres, or in
+            map units without a CRS. The default bridges only rounding: a ten-millionth of the
             median shape's diagonal.
 
     Returns:
@@ -67,13 +68,15 @@ def _contiguity(geo: Any, tolerance: float | None, rule: str) -> Weights:
     present = _outlined_rows(layer)
     if present.any():
         notes = shape_notes(present)
+        if tolerance and layer.projection is not None:
+            tolerance /= map_scale(layer.centres(), layer.projection)[0]
         links = adjacent_shapes(layer.values[present], rule == "rook", tolerance, layer.radius)
     else:
         # Polygons need neither trees nor triangulations, so they do not wait for that import.
         from eigenatlas.geometry.sites import Sites
         from eigenatlas.geometry.voronoi import adjacent_points
 
-        sites = Sites.of(layer)
+        sites = Sites.as_drawn(layer)
         present, notes = sites.present, shape_notes(sites.present)
         if tolerance is not None:
             raise InputError(

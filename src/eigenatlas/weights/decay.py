@@ -34,8 +34,8 @@ def inverse_distance(w: Any, geo: Any, power: float = 1) -> Weights:
 
     Args:
         w: The links. Their values are not used.
-        geo: The rows' shapes, matched by label. Distances are map units, or metres if the CRS is
-            geographic. Polygons stand at their centroids.
+        geo: The rows' shapes, matched by label. Distances are metres, or map units without a
+            CRS. Polygons stand at their centroids.
         power: 1 for inverse distances, 2 for their squares, and so on.
 
     Returns:
@@ -76,7 +76,7 @@ def kernel(
         geo: The rows' shapes, matched by label. Polygons stand at their centroids.
         function: ``"gaussian"``, ``"exponential"``, or one that is zero from the bandwidth on:
             ``"bisquare"``, ``"tricube"``, ``"triangular"``, ``"epanechnikov"`` or ``"uniform"``.
-        bandwidth: A fixed one is a length in map units, or in metres if the CRS is geographic. Its
+        bandwidth: A fixed one is a length in metres, or in map units without a CRS. Its
             default is the largest nearest-neighbour distance, widened just enough that no row loses all
             its links. An adaptive one is a count N: each row's bandwidth is its N-th smallest distance,
             the row itself counted. By default it reaches just past the row's longest link.
@@ -94,6 +94,7 @@ def kernel(
         widths = np.repeat(_adaptive_widths(w, sites, distances, bandwidth), np.diff(w.sparse.indptr))
         phrase = f"adaptive {profile.name} kernel" + ("" if bandwidth is None else f" over {bandwidth} rows")
     else:
+        notes += [note for note in sites.notes if note not in w.notes]
         if bandwidth is None:
             widths = _default_width(w, sites, distances, profile.compact)
             notes.append(

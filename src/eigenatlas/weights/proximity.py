@@ -45,18 +45,18 @@ def distance_band(geo: Any, threshold: float | None = None) -> Weights:
     """Link the rows that are at most ``threshold`` apart, with weight 1.
 
     >>> distance_band([[0, 0], [1, 0], [3, 0]]).description
-    'neighbours within 2'
+    'neighbours within 2 map units'
 
     Args:
         geo: A GeoDataFrame, a GeoSeries or an n × 2 array. Polygons stand at their centroids.
-        threshold: In map units, or in metres if the CRS is geographic. By default the largest
+        threshold: In metres on the ground, or in map units without a CRS. By default the largest
             nearest-neighbour distance, which is the smallest that leaves no island.
 
     Returns:
         `Weights` with the labels of ``geo``.
     """
     sites = Sites.of(geo)
-    notes = shape_notes(sites.present)
+    notes = [*shape_notes(sites.present), *sites.notes]
     if threshold is None:
         threshold = sites.largest_nearest_distance()
         notes.append(

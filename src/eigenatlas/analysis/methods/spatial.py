@@ -68,5 +68,5 @@ class SpatialMethod(ComponentMethod[S]):
 
 
 def bandwidth_phrase(estimator: Any) -> str:
-    """A fixed bandwidth, with its unit where that is known."""
-    return general(estimator.bandwidth_) + (" m" if estimator.radius_ else "")
+    """A fixed bandwidth, with its unit."""
+    return general(estimator.bandwidth_) + (" m" if estimator.radius_ or estimator.unit_ else " map units")

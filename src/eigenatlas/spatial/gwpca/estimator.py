@@ -47,8 +47,8 @@ class GWPCA(Seeded, BaseEstimator):
     Args:
         n_components: How many local components to keep.
         bandwidth: A number of rows N, the site itself counted, which sets the kernel's width to the N-th
-            smallest distance. With ``adaptive=False``, that width itself, in map units or, for degrees,
-            metres. None takes the one with the least leave-one-out error.
+            smallest distance. With ``adaptive=False``, that width itself, in metres, or map units without
+            a CRS. None takes the one with the least leave-one-out error.
         kernel: "bisquare", "tricube", "triangular", "epanechnikov", "uniform", "gaussian" or "exponential".
         adaptive: Whether the bandwidth is a number of rows or a distance.
         scale: Whether to divide each variable by its standard deviation over the whole map.
@@ -67,7 +67,8 @@ class GWPCA(Seeded, BaseEstimator):
         positions_: Their positions in the table.
         n_rows_: The length of the table.
         crs_: The CRS as WKT, or nothing.
-        radius_: The globe's radius in metres, or 0 on a plane.
+        radius_: The globe's radius in metres if the sites are kept in degrees, or 0 on a plane.
+        unit_: The metres in one unit of that plane, or 0 if that is unknown.
         notes_: What was left out or decided, in sentences.
 
     Examples:
@@ -92,6 +93,7 @@ class GWPCA(Seeded, BaseEstimator):
         "n_rows_",
         "crs_",
         "radius_",
+        "unit_",
         "notes_",
     )
 
@@ -104,6 +106,8 @@ class GWPCA(Seeded, BaseEstimator):
     n_rows_: int
     crs_: str
     radius_: float
+    # Models of format version 1 have none, and measure in map units.
+    unit_: float = 0.0
     notes_: list[str]
     _index: pd.Index | None = None
 
@@ -176,7 +180,8 @@ class GWPCA(Seeded, BaseEstimator):
         fit._drawn_seed = pca.seed_
         fit.rows_ = fit._standardized(table, order)
         fit.coordinates_, fit.radius_ = located.sites.coordinates[order], located.sites.radius or 0.0
-        fit.crs_, fit.notes_ = located.crs, located.notes + pca.notes_
+        fit.crs_, fit.unit_ = located.crs, located.sites.unit or 0.0
+        fit.notes_ = located.notes + pca.notes_
         if self.bandwidth is None:
             fit.bandwidth_, fit.search_, notes = choose(fit._weighting, fit.rows_, pca.n_components_)
             fit.notes_ += notes
@@ -269,7 +274,7 @@ class GWPCA(Seeded, BaseEstimator):
             [0.57]
         """
         check_is_fitted(self)
-        return self._at(inputs.new_sites(geometry, self.crs_, self.radius_))
+        return self._at(inputs.new_sites(geometry, self.crs_, self.radius_, self.unit_))
 
     def project(self, X: Any, geometry: Any = None) -> pd.DataFrame:
         """The local scores of new rows, as a DataFrame with X's index.
@@ -293,7 +298,7 @@ class GWPCA(Seeded, BaseEstimator):
             0  2.5
         """
         check_is_fitted(self)
-        sites = inputs.new_sites(inputs.shapes_of("GWPCA", X, geometry), self.crs_, self.radius_)
+        sites = inputs.new_sites(inputs.shapes_of("GWPCA", X, geometry), self.crs_, self.radius_, self.unit_)
         table, sites = inputs.matched(inputs.values_of(X, self.variables_), sites)
         inputs.complete_rows(table, self.missing)
         scores = self._at(sites).scores(self._standardized(table, np.arange(sites.n)))
@@ -362,7 +367,7 @@ class GWPCA(Seeded, BaseEstimator):
 
     @cached_property
     def _weighting(self) -> KernelWeighting:
-        sites = Sites(self.coordinates_, None, self.radius_ or None)
+        sites = Sites(self.coordinates_, None, self.radius_ or None, self.unit_ or None)
         return KernelWeighting(sites, kernel_named(self.kernel), self.adaptive)
 
     def _standardized(self, table: Table, rows: Integers) -> Floats:

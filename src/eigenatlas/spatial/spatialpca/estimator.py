@@ -41,7 +41,7 @@ class SpatialPCA(Components):
 
     Args:
         n_components: How many factors to fit.
-        bandwidth: h, in map units or, for degrees, metres. None takes the one that best predicts held-out sites.
+        bandwidth: h, in metres, or map units without a CRS. None takes the one that best predicts held-out sites.
         tolerance: The share of K's trace that may be left out. By default only rounding up to 2,000
             places, which is the exact method, and 1e-7 beyond.
         max_rank: The most columns of F. A narrow kernel on many places needs many, and time grows with
@@ -69,7 +69,8 @@ class SpatialPCA(Components):
         score_means_: The scores' means over the fitted rows. The model leaves them free, so they are not zero.
         origin_: What `centered` took off the scores, or zeros.
         crs_: The CRS as WKT, or nothing.
-        radius_: The globe's radius in metres, or 0 on a plane.
+        radius_: The globe's radius in metres if the sites are kept in degrees, or 0 on a plane.
+        unit_: The metres in one unit of that plane, or 0 if that is unknown.
         n_samples_: The number of rows used.
         notes_: What was left out or decided, in sentences.
 
@@ -87,7 +88,7 @@ class SpatialPCA(Components):
     stored_attributes: ClassVar[tuple[str, ...]] = (
         *Components.stored_attributes,
         *("tau_", "noise_variance_", "bandwidth_", "search_", "kernel_error_"),
-        *("landmarks_", "heights_", "score_means_", "origin_", "crs_", "radius_"),
+        *("landmarks_", "heights_", "score_means_", "origin_", "crs_", "radius_", "unit_"),
     )
 
     scores_: pd.DataFrame
@@ -102,6 +103,8 @@ class SpatialPCA(Components):
     origin_: Floats
     crs_: str
     radius_: float
+    # Models of format version 1 have none, and measure in map units.
+    unit_: float = 0.0
 
     def __init__(
         self,
@@ -210,6 +213,7 @@ class SpatialPCA(Components):
             "origin_": np.zeros(len(flips)),
             "crs_": located.crs,
             "radius_": sites.radius or 0.0,
+            "unit_": sites.unit or 0.0,
         }
         scores *= self._set_fit(state, signed=("heights_",))
         everywhere = np.full((len(located.used), len(flips)), np.nan)
@@ -325,8 +329,8 @@ class SpatialPCA(Components):
             and (self.variables_.isin(geometry.columns).all())
         ):
             raise InputError(f"{PLACES_NOT_VALUES} Pass shapes or coordinates.")
-        sites = inputs.new_sites(geometry, self.crs_, self.radius_)
-        landmarks = Sites(self.landmarks_, None, self.radius_ or None)
+        sites = inputs.new_sites(geometry, self.crs_, self.radius_, self.unit_)
+        landmarks = Sites(self.landmarks_, None, self.radius_ or None, self.unit_ or None)
         scores = surface(sites, landmarks, self.bandwidth_, self.heights_) - self.origin_
         return pd.DataFrame(scores, sites.index, self.component_names_)
 
