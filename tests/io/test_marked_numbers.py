@@ -85,3 +85,13 @@ def test_marks_in_other_formats(suffix, tmp_path):
     frame = pd.DataFrame({"a": ["1.5", "<0.5", "2.5 p", "4.5"], "b": [1, 2, 4, 3]})
     ea.write(frame, tmp_path / f"t{suffix}")
     assert ea.read(tmp_path / f"t{suffix}").a.tolist() == [1.5, 0.25, 2.5, 4.5]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+@pytest.mark.parametrize("stored", [np.float32, float])
+def test_a_code_for_gaps_matches_its_rounded_spelling(suffix, stored, tmp_path):
+    values = np.float32([1.5, np.finfo(np.float32).min, -999.9, -999.8]).astype(stored)
+    ea.write(pd.DataFrame({"a": values, "toilet": ["none", "pit", "flush", "none"]}), tmp_path / f"t{suffix}")
+    table = ea.read(tmp_path / f"t{suffix}", gaps=["-3.4028235e38", -999.9, "none"])
+    assert table.a.isna().tolist() == [False, True, True, False]
+    assert table.toilet.tolist() == ["none", "pit", "flush", "none"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from eigenatlas.data.gaps import NONE
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
 from eigenatlas.validation import one_of, whole_number
@@ -54,6 +55,11 @@ class ReadOptions:
             whole_number(Setting("header_row"), self.header_row, 0)
         if self.last_row is not None:
             whole_number(Setting("last_row"), self.last_row, (self.header_row or 0) + 1)
+
+    @property
+    def gap_marks(self) -> tuple[str, ...]:
+        """The marks that cells are compared with: all but the one that turns the automatic codes off."""
+        return tuple(mark for mark in self.gaps if mark != NONE)
 
     @property
     def separator_character(self) -> str | None:

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+import eigenatlas as ea
+
 
 def eigenvalues(frame):
     return np.linalg.eigvalsh(frame.corr())[::-1]
@@ -27,3 +29,12 @@ def test_rows_that_describe_the_columns(rows, table, agree, tmp_path):
     analysis = agree(tmp_path / "t.csv", components=5)
     assert analysis.total_rows == len(table)
     np.testing.assert_allclose(analysis.pca.eigenvalues_, eigenvalues(table))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_a_rounded_code_for_gaps(suffix, table, agree, tmp_path):
+    table = table[list("abcde")]
+    table.iloc[2_900, 1], table.iloc[5, 2] = np.float32([np.finfo(np.float32).min, -123.4]).tolist()
+    ea.write(table, tmp_path / f"t{suffix}")
+    analysis = agree(tmp_path / f"t{suffix}", components=5, gaps=["-3.4028235e38", "-123.4"])
+    np.testing.assert_allclose(analysis.pca.eigenvalues_, eigenvalues(table.drop([5, 2_900])))

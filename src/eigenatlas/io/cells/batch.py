@@ -1,7 +1,6 @@
 """Turning a block of cells into typed columns. All columns are handled at once, however many there are."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from eigenatlas.data.gaps import matches, numbers_among
 from eigenatlas.io.bounds.rows import Row
 from eigenatlas.io.bounds.table import IrregularRows
 from eigenatlas.io.cells.forms import UNITS, Form, Mark, bare_fractions, parse_cells, whole_numbers
@@ -111,8 +111,8 @@ class RecordBatch:
 
     def put_numbers(self, columns: Columns, values: NDArray[np.float64], form: Form | None = None) -> None:
         """Put in numeric columns × rows, and count them as having ``form`` if that is given."""
-        if marks := numeric_gaps(self.formats.gaps):
-            values = np.where(np.isin(values, marks), np.nan, values)
+        if marks := numbers_among(self.formats.gaps):
+            values = np.where(matches(values, marks), np.nan, values)
         everything = len(columns) == len(self.numbers)
         self.numbers[slice(None) if everything else (np.cumsum(self.formats.numeric) - 1)[columns]] = values
         if form is not None:
@@ -120,15 +120,6 @@ class RecordBatch:
             gaps = absent.sum(axis=1) if absent.any() else 0
             self.counts.forms[columns, Form.GAP] = gaps
             self.counts.forms[columns, form] = len(self.rows) - gaps
-
-
-def numeric_gaps(gaps: Sequence[str]) -> list[float]:
-    """The marks for a gap that are numbers, so that -999 also stands for -999.0."""
-    numbers = []
-    for mark in gaps:
-        with suppress(ValueError):
-            numbers.append(float(mark.replace(",", ".")))
-    return numbers
 
 
 def _count_codes(codes: NDArray[np.uint8], kinds: int) -> Counts:

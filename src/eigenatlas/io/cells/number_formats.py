@@ -158,7 +158,7 @@ def choose_formats(counts: FormCounts, options: ReadOptions, separator: str | No
     plain &= decimal_comma == (2 * decimal_comma[plain].sum() > plain.sum())
     capped = counts.marked(Mark.PLUS)
     return NumberFormats(
-        numeric, decimal_comma, ambiguous, misfits, misfit_marks, capped, plain, options.gaps
+        numeric, decimal_comma, ambiguous, misfits, misfit_marks, capped, plain, options.gap_marks
     )
 
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.gaps import matches, numbers_among
 from eigenatlas.errors import InputError
 from eigenatlas.io.bounds.table import TableBounds
-from eigenatlas.io.cells.batch import numeric_gaps
 from eigenatlas.io.cells.forms import Form, parse_cells
 from eigenatlas.io.cells.inference import Grid, read_whole
 from eigenatlas.io.names import column_names
@@ -42,11 +42,14 @@ def typed_dataset(frame: pd.DataFrame, options: ReadOptions, name: str, notes: l
 
 def blank_gap_marks(frame: pd.DataFrame, options: ReadOptions) -> None:
     """Make gaps of the cells that hold one of the user's marks for them."""
-    marks = numeric_gaps(options.gaps)
+    marks = numbers_among(options.gaps)
     for column, dtype in frame.dtypes.items() if options.gaps else ():
         is_text = pd.api.types.is_string_dtype(dtype) and _is_text(frame[column].dropna())
-        wanted = marks if dtype.kind in "fiu" else options.gaps if is_text else ()
-        if wanted and (absent := frame[column].isin(wanted)).any():
+        if dtype.kind in "fiu":
+            absent = matches(frame[column].to_numpy(float, na_value=np.nan), marks)
+        else:
+            absent = np.asarray(is_text and frame[column].isin(options.gap_marks))
+        if absent.any():
             frame[column] = frame[column].mask(absent)
 
 

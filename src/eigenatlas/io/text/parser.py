@@ -13,11 +13,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from eigenatlas.data.gaps import numbers_among
 from eigenatlas.errors import InputError
 from eigenatlas.io.base import LocalFile
 from eigenatlas.io.bounds.rows import Row
 from eigenatlas.io.bounds.table import TAIL_ROWS, IrregularRows, TableBounds, find_bounds, head_of
-from eigenatlas.io.cells.batch import RecordBatch, numeric_gaps
+from eigenatlas.io.cells.batch import RecordBatch
 from eigenatlas.io.cells.forms import EXACT_DIGITS, GAPS, Form, to_numpy, trimmed
 from eigenatlas.io.cells.number_formats import Mask, NumberFormats
 from eigenatlas.io.options import ReadOptions
@@ -190,7 +191,7 @@ def _equals(column: Any, cell: str) -> Mask:
     if column.type == _TYPES[_TEXT]:
         return to_numpy(pc.equal(trimmed(column), cell))
     values = to_numpy(column)
-    return np.isnan(values) if cell in GAPS else np.isin(values, numeric_gaps([cell]))
+    return np.isnan(values) if cell in GAPS else np.isin(values, numbers_among([cell]))
 
 
 def _converted(table: Any, rows: NDArray[np.int64], formats: NumberFormats) -> RecordBatch:
