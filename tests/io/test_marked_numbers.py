@@ -55,6 +55,10 @@ def test_codes_classes_and_units_stay_text(cells, read_text):
     assert column(read_text, cells).a.tolist() == cells
 
 
+def test_full_width_digits(read_text):
+    assert column(read_text, ["1.5", "１２．５", "－３", "４.５"]).a.tolist() == [1.5, 12.5, -3, 4.5]
+
+
 def test_only_a_mark_that_does_not_fit_is_a_stray(read_text):
     assert column(read_text, ["12", "<5", "14 b", "7"]).attrs["stray_cells"] == {"a": ["'14 b' in row 4"]}
     assert column(read_text, ["<18", "18-64", "65+"]).attrs["stray_cells"] == {}

@@ -106,7 +106,9 @@ _MARKED = (
     (Mark.DASH, f"^({_UNSIGNED})[-−]$"),
     (Mark.BRACKETS, rf"^\(({_UNSIGNED})\)$"),
 )
-_ANY_MARK = "|".join([_FLAGGED_GAP, *(pattern for _, pattern in _MARKED)])
+# East Asian keyboards type digits and signs as wide as their letters.
+_FULL_WIDTH = r"^[\d.,+\-％＋，－．]*[０-９][\d.,％，．０-９]*$"
+_UNUSUAL = "|".join([_FLAGGED_GAP, _FULL_WIDTH, *(pattern for _, pattern in _MARKED)])
 
 
 @dataclass(frozen=True)
@@ -175,12 +177,12 @@ def parse_cells(text: Any, gaps: Sequence[str] = (), stored: NDArray[np.bool_] |
     """
     cells = _parse_unmarked(trimmed(text), gaps, stored)
     places = np.flatnonzero(cells.forms == Form.WORDS)
-    places = places[_matches(cells.bare.take(places), _ANY_MARK)]
+    places = places[_matches(cells.bare.take(places), _UNUSUAL)]
     if not len(places):
         return cells
     marked, marks = cells.bare.take(places), np.zeros(len(places), np.uint8)
     cells.forms[places[_matches(marked, _FLAGGED_GAP)]] = Form.GAP
-    numbers = marked
+    numbers = pc.utf8_normalize(marked, "NFKC")
     for mark, pattern in _MARKED:
         if (fits := _matches(marked, pattern)).any():
             marks[fits] = mark
@@ -190,7 +192,8 @@ def parse_cells(text: Any, gaps: Sequence[str] = (), stored: NDArray[np.bool_] |
     places = places[found]
     cells.forms[places], cells.units[places] = inner.forms[found], inner.units[found]
     cells.marks[places] = marks[found]
-    return replace(cells, bare=pc.replace_with_mask(cells.bare, cells.marks > 0, inner.bare.filter(found)))
+    changed = np.isin(np.arange(len(text)), places, kind="table")
+    return replace(cells, bare=pc.replace_with_mask(cells.bare, changed, inner.bare.filter(found)))
 
 
 def _parse_unmarked(bare: Any, gaps: Sequence[str], stored: NDArray[np.bool_] | None) -> ParsedCells:
