@@ -27,6 +27,7 @@ from .report.page import write_report as write_report
 from .report.panel.notebook import explore as explore
 from .spatial import GWPCA as GWPCA
 from .spatial import Multispati as Multispati
+from .spatial import SpatialNull as SpatialNull
 from .spatial import SpatialPCA as SpatialPCA
 from .spatial import compare_methods as compare_methods
 from .spatial.eigenmaps import AttributeEigenvectors as AttributeEigenvectors

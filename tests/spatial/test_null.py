@@ -12,7 +12,7 @@ from eigenatlas.linalg.rows import read
 
 
 @dataclass
-class Replay:
+class Replay(ExchangeableRows):
     """A toy null that gives one fixed table every time, and one threshold for every eigenvalue."""
 
     fixed: np.ndarray

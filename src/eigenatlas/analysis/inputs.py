@@ -10,9 +10,10 @@ from eigenatlas.analysis.first_pass import Totals
 from eigenatlas.analysis.methods import Method
 from eigenatlas.analysis.plan import Plan
 from eigenatlas.analysis.rows import FitRows, RowCounts
-from eigenatlas.analysis.settings import SharedSettings
+from eigenatlas.analysis.settings import Settings, SharedSettings
 from eigenatlas.data.codebook import Codebook
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.linalg.null import Null
 from eigenatlas.pca import survey_weights
 
 if TYPE_CHECKING:
@@ -98,6 +99,13 @@ class Inputs(Generic[S]):
         from eigenatlas.analysis.neighbours import build_weights
 
         return build_weights(self.dataset.table, self.neighbour_settings, self.notes)
+
+    @cached_property
+    def null(self: "Inputs[Settings]") -> Null:
+        """What chance looks like among all these rows. The PCA's ``null_`` is that of the rows of the fit."""
+        from eigenatlas.analysis.nulls import choose_null
+
+        return choose_null(self)
 
     @property
     def has_weights(self) -> bool:

@@ -56,6 +56,7 @@ class AnalyzeOptions(SharedOptions, LayoutOptions, total=False):
     orient: Names | Mapping[str, str]
     index: str | None
     plane: Names
+    null: Literal["spatial", "rows"] | None
     resamples: int | None
     resample_by: str | None
     level: float

@@ -5,6 +5,7 @@ from itertools import count
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from eigenatlas.analysis.inputs import Inputs
@@ -33,9 +34,10 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
     """
     inputs.notes += inputs.row_counts.notes(inputs.codebook.row_weights, inputs.plan.missing)
     variables, totals = inputs.values.columns, inputs.totals
-    pca = _unfitted(inputs, variables, named)
+    pca, null = _unfitted(inputs, variables, named), inputs.null
     if totals is None:
-        pca.fit(inputs.fit_rows.of(inputs.values), sample_weight=inputs.fit_rows.weights)
+        rows = inputs.fit_rows
+        pca.fit(rows.of(inputs.values), sample_weight=rows.weights, null=null.take(np.flatnonzero(rows.used)))
     else:
         refuse_infinite(totals.infinite, variables)
         weighted = inputs.codebook.row_weights is not None

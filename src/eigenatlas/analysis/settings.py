@@ -237,6 +237,13 @@ class Settings(Preparation, SharedSettings):
     )
     method: str = option("pca", METHODS, "Which PCA.", "NAME", parse=str.lower)
 
+    null: str | None = option(
+        None,
+        CERTAINTY,
+        "What chance looks like, for the number of components and the intervals: variables as smooth on the map "
+        "as yours, or independent rows. By default spatial if the rows have shapes or weights.",
+        choices=(None, "spatial", "rows"),
+    )
     resamples: int | None = whole_table_option(
         None,
         CERTAINTY,
@@ -288,6 +295,9 @@ class Settings(Preparation, SharedSettings):
     alpha: float = whole_table_option(
         0.05, CLUSTERS, "The significance level.", "LEVEL", parse=number_or_text, check=fraction
     )
+
+    def needing_all_rows(self) -> list[Setting]:
+        return super().needing_all_rows() + [Setting("null", "spatial")] * (self.null == "spatial")
 
     @property
     def method_name(self) -> str:

@@ -6,7 +6,7 @@ Parallel analysis and the permutation tests ask a `Null` for their random tables
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,13 @@ from eigenatlas.arrays import Floats, Integers
 from eigenatlas.linalg.null_eigenvalues import null_percentiles
 from eigenatlas.linalg.rows import Matrix
 from eigenatlas.parallel import blocks, in_jobs
+
+
+class Units(NamedTuple):
+    """Rows with a table's cross-products, and the unit of each from 0. The units are independent."""
+
+    rows: Floats
+    codes: Integers
 
 
 class Null(Protocol):
@@ -35,6 +42,15 @@ class Null(Protocol):
 
     def take(self, rows: Integers) -> "Null":
         """The null of the rows at these positions, in this order. A test calls it before it draws."""
+
+    def given(self, X: Any, sample_weight: Any = None, missing: str = "drop") -> "Null":
+        """The null once it has seen a table. A fit calls it before any of the next three."""
+
+    def effective_rows(self, rows: float) -> float:
+        """How many independent rows the table is worth, if it would be worth ``rows`` without the null."""
+
+    def units(self, Z: Floats, groups: Integers | None) -> Units | None:
+        """What the bootstrap reweighs in place of the centred rows Z or their groups; None for those."""
 
     def eigenvalue_thresholds(self, rows: int, columns: int, seed: int) -> Floats:
         """The 95th percentile of each falling eigenvalue of the correlation matrix of unrelated variables.
@@ -81,6 +97,18 @@ class ExchangeableRows:
     def take(self, rows: Integers) -> "ExchangeableRows":  # noqa: ARG002
         """Any subset of exchangeable rows is exchangeable."""
         return self
+
+    def given(self, X: Any, sample_weight: Any = None, missing: str = "drop") -> "ExchangeableRows":  # noqa: ARG002
+        """It is the same for every table."""
+        return self
+
+    def effective_rows(self, rows: float) -> float:
+        """Every row counts."""
+        return rows
+
+    def units(self, Z: Floats, groups: Integers | None) -> None:  # noqa: ARG002
+        """The rows themselves are resampled."""
+        return
 
     def eigenvalue_thresholds(self, rows: int, columns: int, seed: int) -> Floats:
         """Those of independent normal columns, which depend on the table's shape alone."""

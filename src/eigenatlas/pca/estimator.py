@@ -141,8 +141,10 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             return self.fit_moments(sums.moments, columns, dropped=sums.incomplete, null=null)
         table = as_table(X)
         check_options(self, table.columns)
+        weights = table.weights(sample_weight)
+        fit = self._copy_to_fit(null.given(table, weights, self.missing))
         with threads_for_table(table.matrix.shape):
-            self.__dict__.update(fit_table(self._copy_to_fit(null), table, table.weights(sample_weight)))
+            self.__dict__.update(fit_table(fit, table, weights))
         return self
 
     def fit_transform(

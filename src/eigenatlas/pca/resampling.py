@@ -44,6 +44,7 @@ class Refitter:
         kept: How many components matter.
         count: How many to find, since the next few may swap places with kept ones in a resample.
         gram: ZZ', if the table is wide and unscaled, so that every refit can share it.
+        divisor: The fit's own, if the rows of Z are a null's units. Those are not centred again.
     """
 
     Z: Floats
@@ -52,10 +53,11 @@ class Refitter:
     kept: int
     count: int
     gram: Floats | None
+    divisor: float | None = None
 
     @classmethod
-    def of(cls, Z: Floats, scale: bool, ddof: int, kept: int, count: int) -> "Refitter":
-        return cls(Z, scale, ddof, kept, count, Z @ Z.T if _is_wide(Z) and not scale else None)
+    def of(cls, Z: Floats, scale: bool, ddof: int, kept: int, count: int, divisor: float | None = None) -> "Refitter":
+        return cls(Z, scale, ddof, kept, count, Z @ Z.T if _is_wide(Z) and not scale else None, divisor)
 
     def refit(self, weights: Floats, axes: Floats) -> Refits:
         """One fit for each row of ``weights``. ``axes`` are the original fit's.
@@ -64,7 +66,7 @@ class Refitter:
         """
         # A resample of a few very light rows can weigh less than ddof, so the divisor has a lower bound.
         totals = weights.sum(axis=1, keepdims=True)
-        shares = weights / np.maximum(totals - self.ddof, totals / 1000)
+        shares = weights / (self.divisor or np.maximum(totals - self.ddof, totals / 1000))
         if not _is_wide(self.Z):
             return self._through_columns(shares, axes)
         return Refits(*map(np.array, zip(*(self._through_rows(each, axes) for each in shares), strict=True)))
@@ -90,7 +92,7 @@ class Refitter:
                 block *= each[drawn, None]
                 matrix += np.dot(block.T, block)
         # Z is centred already, so a resample's mean is small and costs no digits.
-        means = shares @ self.Z / np.sqrt(shares.sum(axis=1, keepdims=True))
+        means = shares @ self.Z / np.sqrt(shares.sum(axis=1, keepdims=True)) * (self.divisor is None)
         matrices -= means[:, :, None] * means[:, None, :]
         factors = self._factors(matrices.diagonal(axis1=1, axis2=2), means**2)
         matrices *= factors[:, :, None]
@@ -100,7 +102,7 @@ class Refitter:
 
     def _through_rows(self, shares: Floats, axes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         drawn = np.flatnonzero(shares)
-        roots, average = np.sqrt(shares[drawn])[:, None], shares[drawn] / shares.sum()
+        roots, average = np.sqrt(shares[drawn])[:, None], shares[drawn] / shares.sum() * (self.divisor is None)
         matrix: Floats
         if self.gram is None:
             block = self.Z[drawn]
@@ -162,7 +164,7 @@ class Resampler:
         refitter: Holds the table.
         weights: The rows' weights.
         counts: Whether those count rows, each of which is then drawn on its own.
-        groups: Each row's group from 0, if whole groups are drawn.
+        groups: Each row's group from 0, if whole groups are drawn; or its unit under a null.
         axes: The original unrotated axes.
         loadings: The original loadings, to line up with.
         rotate: Whether they are rotated.
@@ -196,6 +198,9 @@ class Resampler:
             total = self.weights.sum()
             return random.multinomial(int(total), self.weights / total, size).astype(np.float64)
         units = n if self.groups is None else int(self.groups.max()) + 1
+        if self.refitter.divisor is not None:
+            # A few units can hold most of the variance. Unlike counts, these weights never leave one out.
+            return random.exponential(size=(size, units))[:, self.groups]
         times = np.array(
             [np.bincount(picks, minlength=units) for picks in random.integers(units, size=(size, units))]
         )

@@ -9,6 +9,7 @@ from scipy import special
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
+from eigenatlas.linalg.null import Null
 from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks, in_jobs
 from eigenatlas.pca.estimator import PCA
@@ -75,6 +76,7 @@ def bootstrap(
     sample_weight: Any = None,
     level: float = 0.95,
     seed: Seed = 0,
+    null: Null | None = None,
 ) -> Bootstrap:
     """Intervals for eigenvalues and loadings, from refitting rows drawn with replacement.
 
@@ -89,6 +91,8 @@ def bootstrap(
         sample_weight: The weights it was fitted with.
         level: The intervals' confidence.
         seed: Seeds the draws. The number of threads or workers changes nothing.
+        null: How the rows depend on each other; by default the fit's own. Under a `SpatialNull`, a resample
+            reweighs the map's smooth patterns and patches of neighbours, in place of single rows.
 
     Returns:
         The intervals, and the pairs of components that are too close to tell apart.
@@ -109,7 +113,7 @@ def bootstrap(
             f"A bootstrap holds the table ({n * p:,} cells) and every resample's loadings "
             f"({resamples * p * k:,}), each up to {MOST_NUMBERS:,}. Use fewer rows, components or resamples."
         )
-    resampler, values = _resampler(pca, table, groups, sample_weight)
+    resampler, values = _resampler(pca, table, groups, sample_weight, pca.null_ if null is None else null)
     batches = blocks(resamples, max(min(50, 2**22 // max(n, p * min(n, p))), 1))
     items = [
         (own, batch.stop - batch.start) for own, batch in zip(seeds.spawn(len(batches)), batches, strict=True)
@@ -132,7 +136,7 @@ def bootstrap(
     )
 
 
-def _resampler(pca: PCA, table: Table, groups: Any, sample_weight: Any) -> tuple[Resampler, Floats]:
+def _resampler(pca: PCA, table: Table, groups: Any, sample_weight: Any, null: Null) -> tuple[Resampler, Floats]:
     """The resampler of the rows that the fit used, and their leading unrotated eigenvalues."""
     weights = table.weights(sample_weight)
     require_same_weighting(pca, weights)
@@ -147,7 +151,10 @@ def _resampler(pca: PCA, table: Table, groups: Any, sample_weight: Any) -> tuple
     codes = None if groups is None else _group_codes(table, groups, used)
     rank = min(Z.shape) if pca.unfound_squares_ else len(pca.eigenvalues_)
     kept = pca.n_components_
-    refitter = Refitter.of(Z, pca.scale, pca.ddof, kept, min(kept + SPARE_COMPONENTS, rank))
+    divisor = None
+    if units := null.given(table, weights, pca.missing).units(Z * np.sqrt(each)[:, None], codes):
+        (Z, codes), each, divisor = units, np.ones(len(units.rows)), each.sum() - pca.ddof
+    refitter = Refitter.of(Z, pca.scale, pca.ddof, kept, min(kept + SPARE_COMPONENTS, rank), divisor)
     original = refitter.refit(each[None, :], pca.components_.T)
     axes, values = original.loadings[0], original.variances[0, : kept + 1]
     counts, rotate = bool((each == np.rint(each)).all()), pca.rotation is not None
@@ -203,7 +210,7 @@ def _named_pairs(pca: PCA, close: Mask) -> list[tuple[str, str]]:
     return [(names[first], names[first + 1]) for first in np.flatnonzero(close)]
 
 
-def close_components(pca: PCA, level: float = 0.95) -> list[tuple[str, str]]:
+def close_components(pca: PCA, level: float = 0.95, *, null: Null | None = None) -> list[tuple[str, str]]:
     """Pairs of neighbouring components too close to tell apart, without resampling.
 
     An eigenvalue of normal rows has a sampling error of about λ·√(2/n). A pair is close unless its gap
@@ -213,6 +220,8 @@ def close_components(pca: PCA, level: float = 0.95) -> list[tuple[str, str]]:
     Args:
         pca: A fitted PCA. The last pair may name the first component that it did not keep.
         level: The chance that two equal eigenvalues are reported.
+        null: Says how many independent rows n is; by default the fit's own. Another must have been ``given``
+            the rows.
 
     Returns:
         The names of each close pair, in order.
@@ -225,7 +234,8 @@ def close_components(pca: PCA, level: float = 0.95) -> list[tuple[str, str]]:
     """
     values = pca.eigenvalues_[: pca.n_components_ + 1]
     ratios = values[1:] / values[:-1]
-    evidence = (pca.effective_samples_ - 1) * np.log((1 + ratios) ** 2 / (4 * ratios))
+    rows = (pca.null_ if null is None else null).effective_rows(pca.effective_samples_)
+    evidence = (rows - 1) * np.log((1 + ratios) ** 2 / (4 * ratios))
     return _named_pairs(pca, evidence <= special.chdtri(2, 1 - fraction("level", level)))
 
 

@@ -1,4 +1,5 @@
 from .comparison import compare_methods as compare_methods
 from .gwpca.estimator import GWPCA as GWPCA
 from .multispati.estimator import Multispati as Multispati
+from .null.model import SpatialNull as SpatialNull
 from .spatialpca.estimator import SpatialPCA as SpatialPCA

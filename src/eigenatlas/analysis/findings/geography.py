@@ -116,6 +116,7 @@ class GeographyFinding(Finding["Analysis", Geography]):
             # Whatever needed the weights has used the options for them.
             used = {
                 "mapped",
+                *(() if settings.null == "rows" else ("weights", "tolerance", "attach_islands")),
                 *(() if analysis.weights is None else (*settings.chosen(NEIGHBOURS), "style", "alpha")),
             }
             if idle := [name for name in asked if name not in used]:

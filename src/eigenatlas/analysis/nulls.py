@@ -1,0 +1,40 @@
+"""The null that the settings and the table call for."""
+
+from dataclasses import replace
+
+from eigenatlas.analysis.inputs import Inputs
+from eigenatlas.analysis.settings import NEIGHBOURS, Settings
+from eigenatlas.data.shapes import require_shapes, shapes_of
+from eigenatlas.errors import InputError
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
+from eigenatlas.notes import Note, Setting, caution
+
+INDEPENDENT = "Took the rows to be independent, so if neighbours are alike, too many components seem to matter. "
+
+
+def choose_null(inputs: Inputs[Settings]) -> Null:
+    """The spatial null if the rows have shapes or weights, unless the user says that they are independent."""
+    settings, shapes = inputs.neighbour_settings, shapes_of(inputs.dataset.table)
+    if settings.null == "spatial" and settings.weights is None:
+        require_shapes(inputs.dataset.table, Setting("null", "spatial"))
+    if settings.null == "rows" or (shapes is None and settings.weights is None):
+        return EXCHANGEABLE_ROWS
+    if not inputs.is_whole:
+        remedy = Note(Setting("stream", False), " allows for the map, given the memory.")
+        inputs.notes.append(caution(INDEPENDENT, remedy))
+        return EXCHANGEABLE_ROWS
+
+    from eigenatlas.analysis.neighbours import build_weights
+    from eigenatlas.spatial import SpatialNull
+
+    try:
+        if settings.mapped or inputs.has_weights:
+            return SpatialNull(inputs.weights, shapes)
+        # No map will show these neighbours, so their notes are not passed on.
+        links = replace(settings, kernel=None, bandwidth=None, adaptive=None)
+        return SpatialNull(build_weights(inputs.dataset.table, links, []), shapes)
+    except InputError as error:
+        if settings.null or settings.chosen(NEIGHBOURS):
+            raise
+        inputs.notes.append(caution(INDEPENDENT, error.note))
+        return EXCHANGEABLE_ROWS

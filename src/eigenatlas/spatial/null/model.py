@@ -1,0 +1,312 @@
+"""The null of a map."""
+
+from copy import copy
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from eigenatlas.arrays import Floats, Integers
+from eigenatlas.errors import InputError
+from eigenatlas.geometry.sites import Sites
+from eigenatlas.labels import align
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Units
+from eigenatlas.linalg.rows import Matrix, read, subset
+from eigenatlas.parallel import single_threaded_blas
+from eigenatlas.spatial.inputs import values_of
+from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Basis, Layout
+from eigenatlas.spatial.null.spectrum import Spectrum
+from eigenatlas.spatial.null.surrogates import Surrogates
+from eigenatlas.weights import Weights, as_weights, queen
+
+# Rows that are worth this share of their number are taken as independent.
+NEARLY_ALL = 0.97
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """The smoothness of one table.
+
+    Attributes:
+        layout: That of the rows which a fit uses.
+        spectra: Their values in each of its bases.
+        stretch: How many times larger chance correlations are under the row weights than without them.
+        effective_rows: How many independent rows of equal weight would have the same chance correlations.
+        independent: Whether the map adds next to nothing to those correlations.
+    """
+
+    layout: Layout
+    spectra: list[Spectrum]
+    stretch: list[float]
+    effective_rows: float
+    independent: bool
+
+
+class SpatialNull:
+    """The null for rows on a map: the variables are unrelated, but each is as smooth as it really is.
+
+    Smooth variables correlate by chance far more than independent rows allow. Pass this as ``null=`` to
+    `PCA.fit`, and parallel analysis, `bootstrap` and `close_components` allow for it. It is Moran spectral
+    randomisation (Wagner and Dray 2015), in linear time. If the variables turn out not to be smooth, those
+    results are the ones for independent rows.
+
+    Args:
+        w: The rows' neighbours: `Weights`, or anything that `as_weights` takes. Only the links count, and not
+            their values. By default, queen contiguity of ``geometry``.
+        geometry: A GeoDataFrame, a GeoSeries or an n × 2 array. With it, patterns that fade with distance
+            are allowed for as well as those that spread along links.
+
+    Examples:
+        >>> import numpy as np
+        >>> import eigenatlas as ea
+        >>> xy = np.array([(x, y) for x in range(20) for y in range(20)])
+        >>> noise = np.random.default_rng(0).normal(size=(20, 20, 8))
+        >>> X = noise.cumsum(axis=0).cumsum(axis=1).reshape(400, 8)  # unrelated, but smooth
+        >>> ea.PCA("parallel").fit(X).n_selected_
+        3
+        >>> pca = ea.PCA("parallel").fit(X, null=ea.SpatialNull(geometry=xy))
+        >>> pca.n_selected_, round(pca.null_.effective_rows(400))
+        (0, 9)
+    """
+
+    def __init__(self, w: Any = None, geometry: Any = None) -> None:
+        if w is None and geometry is None:
+            raise InputError("A spatial null needs to know where the rows are. Pass w=, geometry=, or both.")
+        weights: Weights = queen(geometry) if w is None else as_weights(w)
+        self._labels, points = weights.labels, None
+        if geometry is not None:
+            sites = Sites.of(geometry)
+            points = sites.points[_positions(sites.index, sites.n, self._labels, weights.n, "the weights")]
+        links = sparse.csr_array(weights.sparse, dtype=bool)
+        self._reset(Layout(links + links.T, points))
+
+    def _reset(self, layout: Layout) -> None:
+        self._layout = layout
+        self._measured: Measured | None = None
+        # The last subset and the last table, since a fit and its tests ask for the same again and again.
+        self._subset: tuple[Integers, Layout] = np.arange(layout.links.shape[0]), layout
+        self._surrogates: tuple[Floats, Surrogates] | None = None
+
+    def _layout_of(self, rows: Integers) -> Layout:
+        known, layout = self._subset
+        if not np.array_equal(rows, known):
+            layout = self._layout.take(rows)
+            self._subset = rows, layout
+        return layout
+
+    def take(self, rows: Integers) -> Self:
+        """The null of some of the rows.
+
+        Args:
+            rows: Their positions, in the order wanted.
+
+        Returns:
+            A null whose rows go by position.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> null = ea.SpatialNull(geometry=[[0, 0], [1, 0], [2, 1], [3, 0]]).take([3, 0, 1])
+            >>> round(null.given([[1, 2], [2, 1], [3, 5]]).effective_rows(3))
+            3
+        """
+        taken = copy(self)
+        taken._labels = None
+        taken._reset(self._layout_of(np.asarray(rows)))
+        return taken
+
+    def given(self, X: Any, sample_weight: Any = None, missing: str = "drop") -> Self:
+        """This null once it has measured how smooth a table's variables are. `PCA.fit` calls it.
+
+        Args:
+            X: Rows by variables, matched to the map by label, unless either has none.
+            sample_weight: Each row's weight.
+            missing: With "impute" a gap counts as its variable's mean. Otherwise its row is left out.
+
+        Returns:
+            A copy that can give thresholds and the effective number of rows. It shares the work on the map.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> null = ea.SpatialNull(geometry=[[x, 0] for x in range(100)])
+            >>> round(null.given([[x, abs(x - 30)] for x in range(100)]).effective_rows(100))
+            3
+        """
+        table = values_of(X)
+        n, weights = table.matrix.shape[0], table.weights(sample_weight)
+        places = _positions(self._labels, self._layout.links.shape[0], table.index, n, "the table")
+        used = np.ones(n, dtype=bool) if weights is None else weights > 0
+        gaps = table.rows_with_gaps(allowed=True)
+        if missing == "impute" and gaps.any():
+            gaps = np.isnan(read(table.matrix)).all(axis=1)
+        used &= ~gaps
+        Z = _unit_columns(read(subset(table.matrix, used)))
+        given = copy(self)
+        given._measured = _measure(Z, self._layout_of(places[used]), None if weights is None else weights[used])
+        given._subset = self._subset
+        return given
+
+    @property
+    def _known(self) -> Measured:
+        if self._measured is None:
+            raise InputError("A spatial null has to see the rows first. Pass null.given(X) in its place.")
+        return self._measured
+
+    def effective_rows(self, rows: float) -> float:
+        """How many independent rows the table is worth: so many would correlate as much by chance.
+
+        Args:
+            rows: What they would be worth if they were independent, after any row weights.
+
+        Returns:
+            At most ``rows``.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> null = ea.SpatialNull(geometry=[[x, 0] for x in range(100)])
+            >>> round(null.given([[x, abs(x - 30)] for x in range(100)]).effective_rows(100))
+            3
+        """
+        return rows if self._known.independent else min(self._known.effective_rows, rows)
+
+    def eigenvalue_thresholds(self, rows: int, columns: int, seed: int) -> Floats:
+        """The 95th percentile of each eigenvalue among unrelated variables as smooth as the given ones.
+
+        Args:
+            rows: The fit's effective number of rows.
+            columns: The number of variables that vary.
+            seed: Seeds the random tables.
+
+        Returns:
+            For each eigenvalue, the highest of its thresholds in each basis and among independent rows.
+
+        Examples:
+            >>> import eigenatlas as ea
+            >>> null = ea.SpatialNull(geometry=[[x, 0] for x in range(100)])
+            >>> null.given([[x, abs(x - 30)] for x in range(100)]).eigenvalue_thresholds(100, 2, 0).round(1)
+            array([1.9, 1. ])
+        """
+        known = self._known
+        highest = EXCHANGEABLE_ROWS.eigenvalue_thresholds(rows, columns, seed).copy()
+        for spectrum, stretch in () if known.independent else zip(known.spectra, known.stretch, strict=True):
+            own = spectrum.thresholds(stretch, seed)[: len(highest)]
+            highest[: len(own)] = np.maximum(highest[: len(own)], own)
+        return highest
+
+    def units(self, Z: Floats, groups: Integers | None) -> Units | None:
+        """What `bootstrap` reweighs in place of rows: the smooth coefficients, and patches of the rest.
+
+        Args:
+            Z: The rows that `given` used, centred, and multiplied by the roots of their weights.
+            groups: Each row's group from 0, if groups must stay whole.
+
+        Returns:
+            Rows with the cross-products of Z, and the unit of each; or None if Z's own rows are independent.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> X = np.array([[x, abs(x - 30.0)] for x in range(100)])
+            >>> null, Z = ea.SpatialNull(geometry=[[x, 0] for x in range(100)]).given(X), X - X.mean(axis=0)
+            >>> rows = null.units(Z, None).rows
+            >>> np.allclose(rows.T @ rows, Z.T @ Z)
+            True
+        """
+        known = self._known
+        if known.independent:
+            return None
+        coefficients, rest = _smoothest(known.layout, known.spectra).split(Z)
+        patch = known.layout.patches(SMOOTH_VECTORS)
+        if groups is not None:
+            patch = patch[np.unique(groups, return_index=True)[1]][groups]
+        own = np.arange(len(coefficients))
+        return Units(np.vstack([coefficients, rest]), np.concatenate([own, len(own) + patch]))
+
+    def table(self, values: Matrix, random: np.random.Generator) -> Floats:
+        """One random table in which the variables relate in the same way all over the map.
+
+        Args:
+            values: Rows by variables, in the map's order and without gaps.
+            random: The source of the draws.
+
+        Returns:
+            An array with the means and covariances of ``values``, whose variables are about as smooth.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> X = np.array([[x, abs(x - 30.0)] for x in range(100)])
+            >>> table = ea.SpatialNull(geometry=[[x, 0] for x in range(100)]).table(X, np.random.default_rng(0))
+            >>> np.allclose(np.cov(table.T), np.cov(X.T))
+            True
+        """
+        return self._surrogates_of(read(values)).draw(1, random)[0]
+
+    def columns(self, values: Floats, count: int, random: np.random.Generator) -> Floats:
+        """Random versions of one column.
+
+        Args:
+            values: A number for each row, in the map's order.
+            count: How many versions.
+            random: The source of the draws.
+
+        Returns:
+            Rows × ``count``. Each column has the mean and variance of ``values``, and is about as smooth.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> null = ea.SpatialNull(geometry=[[x, 0] for x in range(100)])
+            >>> null.columns(np.arange(100.0), 2, np.random.default_rng(0)).mean(axis=0).round(1)
+            array([49.5, 49.5])
+        """
+        return self._surrogates_of(values[:, None]).draw(count, random)[:, :, 0].T
+
+    def _surrogates_of(self, values: Floats) -> Surrogates:
+        last, layout = self._surrogates, self._layout
+        if last is None or not np.array_equal(last[0], values):
+            align(values, None, layout.links.shape[0], ("the table", "the map"))
+            values = values.astype(np.float64)
+            basis = _smoothest(layout, _measure(_unit_columns(values), layout, None).spectra)
+            last = self._surrogates = values, Surrogates.of(values, basis)
+        return last[1]
+
+
+def _positions(labels: pd.Index | None, n: int, wanted: pd.Index | None, count: int, name: str) -> Integers:
+    """Where on a map of n rows each of the ``wanted`` ones is."""
+    positions = np.arange(n) if labels is None else pd.Series(np.arange(n), labels)
+    return np.asarray(align(positions, wanted, count, ("the map", name)))
+
+
+def _unit_columns(values: Floats) -> Floats:
+    """The columns that vary, centred and of unit length, with gaps at the mean."""
+    varies = np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
+    Z = values[:, varies].astype(np.float64, copy=False)
+    Z -= np.nanmean(Z, axis=0) if Z.size else 0.0
+    np.nan_to_num(Z, copy=False)
+    Z /= np.linalg.norm(Z, axis=0)
+    return Z
+
+
+def _measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
+    n = len(Z)
+    if not Z.size:
+        return Measured(layout, [], [], n, True)
+    with single_threaded_blas():
+        spectra = [Spectrum.of(Z, basis) for basis in layout.bases]
+    # A chance correlation has a part from each row with itself, which unequal weights raise by Kish's factor,
+    # and a part from pairs of rows, which they raise only if neighbours are heavy together.
+    own, paired = 1 / (n - 1), 1.0
+    if weights is not None:
+        weights = weights / weights.mean()
+        own *= weights @ weights / n
+        paired = max(weights @ (layout.bases[0].walk @ weights) / n, 1.0)
+    chances = [own + paired * (spectrum.chance - 1 / (n - 1)) for spectrum in spectra]
+    stretch = [np.sqrt(max(chance / each.chance, 1.0)) for chance, each in zip(chances, spectra, strict=True)]
+    return Measured(layout, spectra, stretch, 1 + 1 / max(*chances, own), NEARLY_ALL * max(chances) <= own)
+
+
+def _smoothest(layout: Layout, spectra: list[Spectrum]) -> Basis:
+    """The basis that gathers the variance in the fewest vectors."""
+    return layout.bases[max(range(len(spectra)), key=lambda place: spectra[place].chance, default=0)]

@@ -1,0 +1,72 @@
+"""How each variable's variance divides between smooth and rough patterns, and what chance makes of that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenatlas.arrays import Floats
+from eigenatlas.linalg.null_eigenvalues import NORMAL_PERCENTILE, PERCENTILE
+from eigenatlas.parallel import blocks, in_threads
+from eigenatlas.spatial.null.bases import Basis
+
+MOST_DRAWS, FEWEST_DRAWS, DRAWS_FOR_QUANTILE = 1000, 8, 200
+# The multiplications that all the draws together may take, unless the fewest take more.
+WORK = 5e8
+MOST_PAIRED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """Columns of unit length, written in one basis.
+
+    Attributes:
+        coefficients: Smooth vectors by variables.
+        energies: Bands by variables: the sum of the other squared coefficients.
+        sizes: How many vectors each band has.
+        chance: The variance of the correlation between two unrelated variables, on average over the pairs.
+    """
+
+    coefficients: Floats
+    energies: Floats
+    sizes: Floats
+    chance: float
+
+    @classmethod
+    def of(cls, Z: Floats, basis: Basis) -> "Spectrum":
+        coefficients, energies = basis.energies(Z)
+        sizes, some = basis.bands[1], slice(None, None, -(-Z.shape[1] // MOST_PAIRED))
+        squares, banded = coefficients[:, some] ** 2, energies[:, some]
+        # Variables that correlate are large along the same vectors, which would pass for smoothness.
+        shared = 2 * (Z[:, some].T @ Z[:, some]) ** 2
+        pairs = squares.T @ squares / (1 + shared) + (banded.T / sizes) @ banded
+        pairs *= 1 + shared / (len(Z) + 1)
+        others = pairs[~np.eye(len(pairs), dtype=bool)] if len(pairs) > 1 else pairs
+        return cls(coefficients, energies, sizes, float(others.mean()))
+
+    def thresholds(self, stretch: float, seed: int) -> Floats:
+        """The 95th percentile of each eigenvalue, once every correlation is multiplied by ``stretch``."""
+        p = self.coefficients.shape[1]
+        height = len(self.coefficients) + int(np.minimum(np.ceil(self.sizes), p).sum())
+        draws = int(np.clip(WORK / (height * p * (min(height, p) + 30)), FEWEST_DRAWS, MOST_DRAWS))
+        batches = blocks(draws, max(2**18 // (height * p), 1))
+        jobs = list(zip(np.random.SeedSequence(seed).spawn(len(batches)), batches, strict=True))
+        values = np.vstack(list(in_threads(self._eigenvalues, jobs)))
+        if draws >= DRAWS_FOR_QUANTILE:
+            percentiles = np.quantile(values, PERCENTILE, axis=0)
+        else:
+            percentiles = values.mean(axis=0) + NORMAL_PERCENTILE * values.std(axis=0, ddof=1)
+        return 1 + stretch * (percentiles - 1)
+
+    def _eigenvalues(self, job: tuple[np.random.SeedSequence, slice]) -> Floats:
+        """Those of some random tables: signs flipped on the smooth vectors, and any direction in each band."""
+        random, count = np.random.default_rng(job[0]), job[1].stop - job[1].start
+        parts = [self.coefficients * random.choice([-1.0, 1.0], (count, *self.coefficients.shape))]
+        p = self.coefficients.shape[1]
+        for size, energies in zip(self.sizes.round().clip(1), self.energies, strict=True):
+            # The R of a normal table's QR factorisation has its cross-products in at most p rows.
+            steps = np.arange(min(int(size), p))
+            part = np.triu(random.standard_normal((count, len(steps), p)))
+            part[:, steps, steps] = np.sqrt(random.chisquare(size - steps, (count, len(steps))))
+            parts.append(part * np.sqrt(energies / np.einsum("bij,bij->bj", part, part))[:, None])
+        tables = np.concatenate(parts, axis=1)
+        return np.linalg.eigvalsh(tables.mT @ tables if p <= tables.shape[1] else tables @ tables.mT)[:, ::-1]
