@@ -186,7 +186,7 @@ def test_the_alternative_reaches_the_global_test(districts):
 
 def test_no_maps_leave_nothing_for_the_options_of_maps(districts):
     with pytest.raises(ea.InputError, match="weights= is for maps"):
-        ea.analyze(districts, mapped=0, weights="rook")
+        ea.analyze(districts, mapped=0, weights="rook", null="rows")
     assert ea.analyze(districts, mapped=0, weights="rook", method="multispati").geography is None
 
 

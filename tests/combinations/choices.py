@@ -186,6 +186,7 @@ FIT = (
         "--orient": option(SECOND, needs=MEASUREMENTS),
         "--index": option("PC2", needs=PCA | WHOLE),
         "--plane": option("PC3,PC2", needs={"--components": (3,)} | PCA),
+        "--null": {None: {}, "rows": {}, "spatial": SHAPES | WHOLE},
         "--resamples": {None: {}, 0: without("--resample-by") | WHOLE, 200: PCA | WHOLE},
         "--resample-by": option(WAVE, needs=PCA | WHOLE | IN_ROWS),
         "--level": option(0.8),

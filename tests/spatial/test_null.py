@@ -12,7 +12,7 @@ from eigenatlas.linalg.rows import read
 
 
 @dataclass
-class Replay(ExchangeableRows):
+class Replay:
     """A toy null that gives one fixed table every time, and one threshold for every eigenvalue."""
 
     fixed: np.ndarray
@@ -20,6 +20,9 @@ class Replay(ExchangeableRows):
 
     def take(self, rows):
         return Replay(self.fixed[rows], self.threshold)
+
+    def given(self, *_table):
+        return self
 
     def eigenvalue_thresholds(self, _rows, columns, _seed):
         return np.full(columns, self.threshold)

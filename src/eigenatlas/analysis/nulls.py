@@ -9,7 +9,9 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.notes import Note, Setting, caution
 
-INDEPENDENT = "Took the rows to be independent, so if neighbours are alike, too many components seem to matter. "
+INDEPENDENT = (
+    "Took the rows to be independent, so if neighbours are alike, too many components seem to matter. "
+)
 
 
 def choose_null(inputs: Inputs[Settings]) -> Null:

@@ -56,7 +56,9 @@ class Refitter:
     divisor: float | None = None
 
     @classmethod
-    def of(cls, Z: Floats, scale: bool, ddof: int, kept: int, count: int, divisor: float | None = None) -> "Refitter":
+    def of(
+        cls, Z: Floats, scale: bool, ddof: int, kept: int, count: int, divisor: float | None = None
+    ) -> "Refitter":
         return cls(Z, scale, ddof, kept, count, Z @ Z.T if _is_wide(Z) and not scale else None, divisor)
 
     def refit(self, weights: Floats, axes: Floats) -> Refits:
@@ -102,7 +104,10 @@ class Refitter:
 
     def _through_rows(self, shares: Floats, axes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         drawn = np.flatnonzero(shares)
-        roots, average = np.sqrt(shares[drawn])[:, None], shares[drawn] / shares.sum() * (self.divisor is None)
+        roots, average = (
+            np.sqrt(shares[drawn])[:, None],
+            shares[drawn] / shares.sum() * (self.divisor is None),
+        )
         matrix: Floats
         if self.gram is None:
             block = self.Z[drawn]

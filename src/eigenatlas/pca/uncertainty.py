@@ -136,7 +136,9 @@ def bootstrap(
     )
 
 
-def _resampler(pca: PCA, table: Table, groups: Any, sample_weight: Any, null: Null) -> tuple[Resampler, Floats]:
+def _resampler(
+    pca: PCA, table: Table, groups: Any, sample_weight: Any, null: Null
+) -> tuple[Resampler, Floats]:
     """The resampler of the rows that the fit used, and their leading unrotated eigenvalues."""
     weights = table.weights(sample_weight)
     require_same_weighting(pca, weights)

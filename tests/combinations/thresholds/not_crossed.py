@@ -10,6 +10,10 @@ NOT_CROSSED = {
         MOST_GRID_POINTS=24 TESTED_BANDWIDTHS=4 NEIGHBOURS=8 RANK_PER_CELL=3 FINEST_GRID=20 FAR_BEYOND=3
         USUAL_SHUFFLES=99 USUAL_SHUFFLES=999
     """,
+    "It sizes the spatial null's work, which tests/spatial/test_spatial_null.py tries on both sides.": """
+        SMOOTH_VECTORS=48 LANDMARKS=400 STRIP=16 MOST_DRAWS=1000 FEWEST_DRAWS=8 DRAWS_FOR_QUANTILE=200
+        WORK=500000000 MOST_PAIRED=200
+    """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
     "It is a time.": "SECONDS_TO_CONNECT=10 SECONDS_WITHOUT_WORKERS=30 SECONDS_TO_FETCH=300",
     "It is a length or a number of colours in a drawing.": """

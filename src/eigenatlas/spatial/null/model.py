@@ -13,7 +13,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.labels import align
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Units
-from eigenatlas.linalg.rows import Matrix, read, subset
+from eigenatlas.linalg.rows import Matrix, count_cells, read, subset
 from eigenatlas.parallel import single_threaded_blas
 from eigenatlas.spatial.inputs import values_of
 from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Basis, Layout
@@ -58,27 +58,31 @@ class SpatialNull:
         geometry: A GeoDataFrame, a GeoSeries or an n × 2 array. With it, patterns that fade with distance
             are allowed for as well as those that spread along links.
 
+    Attributes:
+        labels: The rows' labels, or None if a table is matched to the map by position.
+
     Examples:
         >>> import numpy as np
         >>> import eigenatlas as ea
         >>> xy = np.array([(x, y) for x in range(20) for y in range(20)])
-        >>> noise = np.random.default_rng(0).normal(size=(20, 20, 8))
-        >>> X = noise.cumsum(axis=0).cumsum(axis=1).reshape(400, 8)  # unrelated, but smooth
+        >>> from scipy.ndimage import gaussian_filter
+        >>> noise = np.random.default_rng(0).normal(size=(20, 20, 10))
+        >>> X = gaussian_filter(noise, (2, 2, 0)).reshape(400, 10)  # unrelated, but smooth
         >>> ea.PCA("parallel").fit(X).n_selected_
-        3
+        4
         >>> pca = ea.PCA("parallel").fit(X, null=ea.SpatialNull(geometry=xy))
         >>> pca.n_selected_, round(pca.null_.effective_rows(400))
-        (0, 9)
+        (0, 23)
     """
 
     def __init__(self, w: Any = None, geometry: Any = None) -> None:
         if w is None and geometry is None:
             raise InputError("A spatial null needs to know where the rows are. Pass w=, geometry=, or both.")
         weights: Weights = queen(geometry) if w is None else as_weights(w)
-        self._labels, points = weights.labels, None
+        self.labels, points = weights.labels, None
         if geometry is not None:
             sites = Sites.of(geometry)
-            points = sites.points[_positions(sites.index, sites.n, self._labels, weights.n, "the weights")]
+            points = sites.points[_positions(sites.index, sites.n, self.labels, weights.n, "the weights")]
         links = sparse.csr_array(weights.sparse, dtype=bool)
         self._reset(Layout(links + links.T, points))
 
@@ -112,7 +116,7 @@ class SpatialNull:
             3
         """
         taken = copy(self)
-        taken._labels = None
+        taken.labels = None
         taken._reset(self._layout_of(np.asarray(rows)))
         return taken
 
@@ -131,19 +135,21 @@ class SpatialNull:
             >>> import eigenatlas as ea
             >>> null = ea.SpatialNull(geometry=[[x, 0] for x in range(100)])
             >>> round(null.given([[x, abs(x - 30)] for x in range(100)]).effective_rows(100))
-            3
+            4
         """
         table = values_of(X)
         n, weights = table.matrix.shape[0], table.weights(sample_weight)
-        places = _positions(self._labels, self._layout.links.shape[0], table.index, n, "the table")
+        places = _positions(self.labels, self._layout.links.shape[0], table.index, n, "the table")
         used = np.ones(n, dtype=bool) if weights is None else weights > 0
         gaps = table.rows_with_gaps(allowed=True)
         if missing == "impute" and gaps.any():
-            gaps = np.isnan(read(table.matrix)).all(axis=1)
+            gaps = count_cells(table.matrix, np.isnan)[0] == table.matrix.shape[1]
         used &= ~gaps
         Z = _unit_columns(read(subset(table.matrix, used)))
         given = copy(self)
-        given._measured = _measure(Z, self._layout_of(places[used]), None if weights is None else weights[used])
+        given._measured = _measure(
+            Z, self._layout_of(places[used]), None if weights is None else weights[used]
+        )
         given._subset = self._subset
         return given
 
@@ -166,7 +172,7 @@ class SpatialNull:
             >>> import eigenatlas as ea
             >>> null = ea.SpatialNull(geometry=[[x, 0] for x in range(100)])
             >>> round(null.given([[x, abs(x - 30)] for x in range(100)]).effective_rows(100))
-            3
+            4
         """
         return rows if self._known.independent else min(self._known.effective_rows, rows)
 
