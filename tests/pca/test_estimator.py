@@ -215,3 +215,27 @@ def test_inputs_are_not_modified(factor_table):
     ea.row_diagnostics(pca, X), ea.reconstruct(pca, X), ea.bootstrap(pca, X, 20, sample_weight=weights)
     assert np.isnan(X[2, 2])
     assert not np.isnan(ea.fill_gaps(pca, X).to_numpy()).any()
+
+
+def criterion(correlations):
+    return (correlations**2 / (correlations**2).sum(axis=1, keepdims=True)).var(axis=0).sum()
+
+
+def gradient_varimax(pattern):
+    """The usual iteration, which climbs to the nearest maximum."""
+    pattern = pattern / np.linalg.norm(pattern, axis=1, keepdims=True)
+    for _ in range(300):
+        left, _, right = np.linalg.svd(pattern.T @ (pattern**3 - pattern * (pattern**2).mean(axis=0)))
+        pattern = pattern @ left @ right
+    return criterion(pattern)
+
+
+@pytest.mark.parametrize("seed", [2, 44])
+def test_varimax_finds_the_best_of_many_starts(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(60, 18))
+    plain = PCA(5).fit(X).correlations_.to_numpy()
+    maxima = [gradient_varimax(plain @ np.linalg.qr(random.normal(size=(5, 5))).Q) for _ in range(30)]
+    assert np.ptp(maxima) > 1e-3
+    found = PCA(5, rotation="varimax").fit(X).correlations_.to_numpy()
+    assert criterion(found) == pytest.approx(max(maxima), abs=1e-6)

@@ -189,7 +189,7 @@ class Resampler:
         variances, loadings = refits.variances, refits.loadings
         kept = self.loadings.shape[1]
         if self.rotate:
-            loadings, variances = varimax(loadings[..., :kept], variances[:, :kept], tolerance=1e-5)
+            loadings, variances = varimax(loadings[..., :kept], variances[:, :kept], 1e-5, near=self.loadings)
         order = _best_matches(np.abs(self.loadings.T @ loadings))
         variances = np.take_along_axis(variances, order, axis=1)
         loadings = np.take_along_axis(loadings, order[:, None, :], axis=2)

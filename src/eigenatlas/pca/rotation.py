@@ -6,28 +6,53 @@ from eigenatlas.arrays import Floats
 from eigenatlas.linalg.eigen import fix_signs
 
 MOST_SWEEPS = 5000
+# The criterion has local maxima. Other starts are tried too: this many, or fewer if the loadings are very many.
+MOST_STARTS = 32
+STARTING_WORK = 2**23
 
 
-def varimax(axes: Floats, variances: Floats, tolerance: float = 1e-11) -> tuple[Floats, Floats]:
+def varimax(
+    axes: Floats, variances: Floats, tolerance: float = 1e-11, near: Floats | None = None
+) -> tuple[Floats, Floats]:
     """The unit loadings and the variances of the rotated components, largest variance first.
 
     Args:
-        axes: Unit eigenvectors as columns, or a stack of such matrices.
+        axes: Unit eigenvectors as columns; with ``near``, perhaps a stack of such matrices.
         variances: Their eigenvalues.
         tolerance: Rotation ends when no pair of components turns by this many radians.
+        near: Rotated loadings to start from. Without them, the best of several starts is taken.
     """
     pattern = axes * np.sqrt(variances)[..., None, :]
     # Kaiser's normalisation also makes rotating covariances the same as rotating correlations.
     lengths = np.linalg.norm(pattern, axis=-1, keepdims=True)
     lengths[lengths <= 1e-12 * lengths.max(axis=-2, keepdims=True)] = 0.0
     counts = np.maximum(np.count_nonzero(lengths, axis=-2), 1)
-    pattern = _rotated(pattern / np.where(lengths > 0, lengths, np.inf), counts, tolerance) * lengths
+    if near is not None:
+        left, _, right = np.linalg.svd(pattern.mT @ near)
+        pattern = pattern @ left @ right
+    pattern /= np.where(lengths > 0, lengths, np.inf)
+    pattern = _rotated(_best_start(pattern, counts) if near is None else pattern, counts, tolerance) * lengths
     variances = np.einsum("...ij,...ij->...j", pattern, pattern)
     order = np.argsort(-variances, axis=-1, kind="stable")
     variances = np.take_along_axis(variances, order, axis=-1)
     pattern = np.take_along_axis(pattern, order[..., None, :], axis=-1)
     # A resample of a tiny table can leave a component without any variance.
     return fix_signs(pattern / np.sqrt(np.where(variances > 0, variances, 1.0))[..., None, :]), variances
+
+
+def _best_start(pattern: Floats, counts: Floats) -> Floats:
+    """Of the pattern and some seeded turns of it, the one that rotates to the highest criterion."""
+    p, k = pattern.shape
+    starts = min(MOST_STARTS, STARTING_WORK // (p * k**3))
+    # One pair of columns is solved exactly.
+    if k < 3 or not starts:
+        return pattern
+    turns = np.linalg.qr(np.random.default_rng(0).standard_normal((starts, k, k))).Q
+    found = _rotated(np.concatenate([pattern[None], pattern @ turns]), counts, 1e-3)
+    squares = found**2
+    criteria = ((squares**2).sum(axis=1) - squares.sum(axis=1) ** 2 / counts).sum(axis=1)
+    # Among equal maxima the first counts, so that rounding does not choose.
+    return found[np.argmax(criteria >= criteria.max() - 1e-5 * p)]
 
 
 def _rotated(pattern: Floats, counts: Floats, tolerance: float) -> Floats:
