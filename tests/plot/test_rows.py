@@ -171,3 +171,20 @@ def test_a_limit_that_is_not_drawn_is_not_in_the_legend(page, iris):
     ax = ea.plot.t2_q(ea.pca.row_diagnostics(ea.PCA().fit(X), X))
     assert "too few to set a limit" in " ".join(page(ax).caption.split())
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Within the limits (3)", "Odd (0)"]
+
+
+@pytest.mark.parametrize("components", [1, 2])
+def test_a_group_of_many_numbers_gets_a_ramp(page, iris, components):
+    X = iris[0]
+    pca, sugar = ea.PCA(components).fit(X), pd.Series(np.linspace(-3, 12, 150), X.index, name="Sugar")
+    for ax in (
+        ea.plot.biplot(pca, X, groups=sugar),
+        ea.plot.t2_q(ea.pca.row_diagnostics(pca, X), groups=sugar),
+    ):
+        page(ax).assert_legible()
+        (dots,) = [each for each in ax.collections if len(each.get_facecolor()) == 150]
+        lightness = dots.get_facecolor()[:, :3] @ [0.3, 0.59, 0.11]
+        assert (np.diff(lightness[::10]) > 0).all()
+        assert ax.get_legend() is None
+        assert not ax.patches
+        assert {"Sugar", "10"} <= {text.get_text() for text in ax.texts}

@@ -136,6 +136,19 @@ def test_dates_and_gaps_among_the_groups(survey):
     assert [look["name"] for look in data["groups"]["looks"]] == ["2020-01-02", "2021-03-04", "No value"]
 
 
+def test_a_group_of_many_numbers_is_a_scale_that_downloads(survey, read):
+    sugar = np.linspace(-2.5, 20, len(survey))
+    analysis = ea.analyze(survey.assign(sugar=sugar), group="sugar")
+    data = contents(analysis)
+    assert (data["groups"]["low"], data["groups"]["high"]) == (-2.5, 20)
+    np.testing.assert_array_equal(data["columns"][1]["values"], sugar)
+    reader = read(analysis)
+    assert reader.page.locator(".ea-groups .ea-scale").inner_text().split() == ["−2.5", "20"]
+    reader.page.get_by_role("searchbox").fill("row 7")
+    reader.press("Select these")
+    np.testing.assert_array_equal(reader.download()["sugar"], sugar[reader.selected()])
+
+
 @pytest.mark.parametrize("size", [1e-60, 1, 1e60])
 def test_numbers_of_any_size_survive(size):
     np.testing.assert_allclose(compact([size / 3, np.nan]), [size / 3, np.nan], rtol=1e-7)

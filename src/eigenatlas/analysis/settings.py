@@ -178,7 +178,9 @@ class Settings(Preparation, SharedSettings):
         (), COLUMNS, "Columns to leave out, by name or pattern.", "NAMES", many=True
     )
     id: str | None = option(None, COLUMNS, "The column that names rows in tables and figures.", "COLUMN")
-    group: str | None = option(None, COLUMNS, "The column that colours rows in figures.", "COLUMN")
+    group: str | None = option(
+        None, COLUMNS, "The column that colours rows in figures; many numbers get a ramp.", "COLUMN"
+    )
     supplementary: Sequence[str] = option(
         (),
         COLUMNS,

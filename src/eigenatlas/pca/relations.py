@@ -9,6 +9,20 @@ from eigenatlas.arrays import Floats
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.solvers import column_factors
 
+# Whole numbers may well be codes, so it takes more of them than of fractions to make a quantity.
+MOST_CODES = 20
+MOST_LEVELS = 8
+
+
+def is_quantity(cells: pd.Series) -> bool:
+    """Whether a column of groups holds so many different numbers that it measures rather than classifies."""
+    if cells.dtype.kind not in "iuf":
+        return False
+    values = cells.dropna().unique().astype(float)
+    return bool(np.isfinite(values).all()) and len(values) > (
+        MOST_LEVELS if (values % 1).any() else MOST_CODES
+    )
+
 
 def paired_moments(column: Floats, scores: Floats, weights: Floats) -> Moments:
     """The moments of a column followed by the scores, in the rows where it has a value."""
@@ -70,7 +84,10 @@ class CategorySums:
             variance = self.overall.squares / (totals.sum() - own.sum() / totals.sum())
             v_tests = np.where(spread > 0, departures / np.sqrt(spread * variance), np.nan)
             eta2 = np.broadcast_to((totals * departures**2).sum(axis=0) / self.overall.squares, means.shape)
-        columns = [name + suffix for suffix in ("", " v-test", " eta2") for name in names]
-        result = pd.DataFrame(np.hstack([means, v_tests, eta2]), categories, columns)
+            # Shuffled scores give η² this much on average: (categories − 1)/(rows − 1), if rows are equal.
+            chance = (totals * spread).sum() * variance / self.overall.squares
+            adjusted = np.where(chance < 1 - 1e-9, ((eta2 - chance) / (1 - chance)).clip(min=0), np.nan)
+        columns = [name + suffix for suffix in ("", " v-test", " eta2", " adjusted eta2") for name in names]
+        result = pd.DataFrame(np.hstack([means, v_tests, eta2, adjusted]), categories, columns)
         result.insert(0, "rows", rows[:, 0].astype(np.intp), allow_duplicates=True)
         return result

@@ -80,6 +80,7 @@ def supplementary_categories(pca: PCA, X: Any, extra: Any, sample_weight: Any = 
     - ``PC1 v-test``: that mean's distance from the overall mean, in standard errors of a random group of
       the same size. Beyond ±2 it is unlikely to be chance.
     - ``PC1 eta2``: the share of the component's variance that lies between the variable's categories.
+    - ``PC1 adjusted eta2``: the same, less what so many categories would hold by chance; never below 0.
 
     Args:
         pca: A fitted PCA.

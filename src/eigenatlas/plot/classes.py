@@ -1,7 +1,7 @@
 """Rows sorted into classes, each with the look of its marks."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,17 @@ from matplotlib.artist import Artist
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
 from eigenatlas.labels import align
+from eigenatlas.pca.relations import is_quantity
 from eigenatlas.plot import colors
-from eigenatlas.plot.keys import with_count
-from eigenatlas.plot.text import printable
+from eigenatlas.plot.frame import round_ticks
+from eigenatlas.plot.keys import ColorBar, Key, Legend, with_count
+from eigenatlas.plot.text import number, printable
 
 MARKERS = ("o", "^", "s", "D", "v")
 HATCHES = (None, "/" * 5, "\\" * 5, "-" * 5, "|" * 5)
 MOST_GROUPS = len(colors.GROUPS) * len(MARKERS)
 NO_VALUE = "No value"
+SHADES = 63
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,12 @@ class ClassStyle:
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """For each row, the position of its class in ``looks``."""
+    """For each row, the position of its class in ``looks``. Classes that are steps of a scale have a ``bar``."""
 
     codes: Integers
     looks: Sequence[ClassStyle]
     title: str = ""
+    bar: ColorBar | None = None
 
     @classmethod
     def of(cls, codes: Any, looks: Sequence[ClassStyle], title: str = "") -> "Classes":
@@ -81,9 +85,36 @@ class Classes:
             looks.append(ClassStyle(row_name(names[position]), color, MARKERS[lap], HATCHES[lap]))
         return cls.of(codes, looks + pooled, title_of(values))
 
+    @classmethod
+    def scaled(cls, data: Floats, low: float, high: float, palette: Sequence[str], title: str) -> "Classes":
+        """A class for each colour of a scale from ``low`` to ``high``."""
+        known, steps = np.isfinite(data), len(palette)
+        codes = np.where(known, ((data - low) / (high - low) * steps).clip(0, steps - 1), -1)
+        ticks = {(tick - low) / (high - low): number(tick) for tick in round_ticks((low, high), 7)}
+        for end, sign, value, passed in ((0, "≤", low, data < low), (1, "≥", high, data > high)):
+            if passed.any():
+                ticks = {share: text for share, text in ticks.items() if abs(share - end) > 0.12}
+                ticks[end] = f"{sign} {number(value, 3)}"
+        missing = "" if known.all() else with_count(NO_VALUE, int((~known).sum()))
+        classes = cls.of(codes, [ClassStyle("", color) for color in palette], title)
+        return replace(classes, bar=ColorBar(palette, ticks, title, missing))
+
+    @classmethod
+    def groups_or_ramp(cls, values: pd.Series) -> "Classes":
+        """`groups`, or a ramp for many different numbers. It has no white, which would hide points."""
+        if not is_quantity(values):
+            return cls.groups(values)
+        data = values.to_numpy(float, na_value=np.nan)
+        low, high = colors.value_limits(data[~np.isnan(data)], symmetric=False)
+        return cls.scaled(data, low, high, colors.ramp(colors.SEQUENTIAL, SHADES), title_of(values))
+
+    def key(self, sample: Callable[[ClassStyle], Artist]) -> Key:
+        """The colour bar, or else a legend."""
+        return self.bar or Legend(self.entries(sample), self.title)
+
     def take(self, rows: Any) -> "Classes":
         """The classes of these rows."""
-        return Classes(self.codes[rows], self.looks, self.title)
+        return replace(self, codes=self.codes[rows])
 
     @property
     def counts(self) -> Integers:

@@ -91,15 +91,15 @@ def group_colors(count: int) -> list[str]:
     return [GROUPS[position % len(GROUPS)] for position in range(count)]
 
 
-def value_limits(values: Floats) -> tuple[float, float]:
-    """The ends of a colour scale for finite values: their range, made symmetric if it spans 0.
+def value_limits(values: Floats, symmetric: bool = True) -> tuple[float, float]:
+    """The ends of a colour scale for finite values: their range, made ``symmetric`` if it spans 0.
 
     Where a few far outliers would wash out the rest, an end moves in to the 2nd or 98th percentile.
     """
     least, low, high, most = map(float, np.quantile(values, [0, 0.02, 0.98, 1]))
     slack = (high - low) / 4 or np.inf
     low, high = (least if low - least <= slack else low), (most if most - high <= slack else high)
-    if low < 0 < high:
+    if symmetric and low < 0 < high:
         return -max(-low, high), max(-low, high)
     return (low, high) if low < high else (low - (abs(low) or 1), high + (abs(low) or 1))
 

@@ -18,7 +18,7 @@ from eigenatlas.plot import colors, marks
 from eigenatlas.plot.basemap import without_shapes
 from eigenatlas.plot.classes import NO_VALUE, Classes, ClassStyle, column, numbers
 from eigenatlas.plot.frame import Frame, padded, widened
-from eigenatlas.plot.keys import ColorBar, Legend
+from eigenatlas.plot.keys import ColorBar
 from eigenatlas.plot.outlines import Outlines
 from eigenatlas.plot.polylines import Polylines
 from eigenatlas.plot.text import LABEL, LINE, SMALL, literal, number
@@ -223,7 +223,7 @@ def ordination(
     Args:
         pcoa: A fitted `PCoA`.
         components: The positions of the two coordinates, from 0.
-        groups: A category for each row, to colour it by.
+        groups: A category for each row, to colour it by. Many different numbers get a ramp.
         ax: Where to draw. By default, a new figure.
 
     Returns:
@@ -242,10 +242,12 @@ def ordination(
     ]
     classes = Classes.single(len(xy))
     if groups is not None:
-        classes = Classes.groups(column(groups, axes.index, len(xy), ("the groups", "the coordinates")))
+        classes = Classes.groups_or_ramp(
+            column(groups, axes.index, len(xy), ("the groups", "the coordinates"))
+        )
     frame = Frame(ax, 340, 300)
     frame.plane(titles, *widened(padded(xy[:, 0]), padded(xy[:, 1])))
     marks.crosshair(frame)
     marks.dots(frame, xy, classes)
-    legend = None if groups is None else Legend(classes.entries(marks.dot_sample), classes.title)
+    legend = None if groups is None else classes.key(marks.dot_sample)
     return frame.finish(marks.with_gaps(np.isfinite(xy[:, 0])), legend)

@@ -10,17 +10,14 @@ from eigenatlas.errors import InputError
 from eigenatlas.phrases import counted
 from eigenatlas.plot import colors
 from eigenatlas.plot.basemap import is_wide, map_frame, paint, shown_in_legend, without_shapes
-from eigenatlas.plot.classes import NO_VALUE, Classes, ClassStyle, column, numbers, title_of
-from eigenatlas.plot.frame import round_ticks
-from eigenatlas.plot.keys import ColorBar, Legend, stroke, with_count
+from eigenatlas.plot.classes import SHADES, Classes, ClassStyle, column, numbers, title_of
+from eigenatlas.plot.keys import Legend, stroke, with_count
 from eigenatlas.plot.marks import MOST_VECTOR_VERTICES, dot_sample, dots, shapes, strokes
 from eigenatlas.plot.outlines import Outlines
 from eigenatlas.plot.text import distinct_numbers, number
 
 if TYPE_CHECKING:
     from eigenatlas.autocorrelation.boxes import BoxClasses
-
-_SHADES = 63
 
 
 def box_map(values: Any, geo: Any, ax: Axes | None = None) -> Axes:
@@ -168,17 +165,10 @@ def value_map(
     low, high = colors.value_limits(data[known]) if limits is None else limits
     if not -np.inf < low < high < np.inf:
         raise InputError(f"limits must be a lower and then a higher number, not {limits!r}.")
-    palette = colors.value_colors(low, high, _SHADES)
-    codes = np.where(known, ((data - low) / (high - low) * _SHADES).clip(0, _SHADES - 1), -1)
+    classes = Classes.scaled(data, low, high, colors.value_colors(low, high, SHADES), title_of(matched))
     frame = map_frame(outlines, ax)
-    paint(frame, outlines, Classes.of(codes, [ClassStyle("", color) for color in palette]))
-    ticks = {(tick - low) / (high - low): number(tick) for tick in round_ticks((low, high), 7)}
-    for end, sign, value, passed in ((0, "≤", low, data < low), (1, "≥", high, data > high)):
-        if passed.any():
-            ticks = {share: text for share, text in ticks.items() if abs(share - end) > 0.12}
-            ticks[end] = f"{sign} {number(value, 3)}"
-    missing = "" if known.all() else with_count(NO_VALUE, int((~known).sum()))
-    return frame.finish(without_shapes(outlines), ColorBar(palette, ticks, title_of(matched), missing))
+    paint(frame, outlines, classes)
+    return frame.finish(without_shapes(outlines), classes.bar)
 
 
 def links_map(w: Any, geo: Any, ax: Axes | None = None) -> Axes:

@@ -36,7 +36,7 @@ def t2_q(diagnostics: Any, labels: Any = None, groups: Any = None, ax: Axes | No
     Args:
         diagnostics: The result of ``row_diagnostics``.
         labels: A name for each row. By default, the table's index.
-        groups: A group for each row, to colour it by.
+        groups: A group for each row, to colour it by. Many different numbers get a ramp.
         ax: Where to draw. By default, a new figure.
 
     Returns:
@@ -50,7 +50,7 @@ def t2_q(diagnostics: Any, labels: Any = None, groups: Any = None, ax: Axes | No
         odd, [ClassStyle("Within the limits", colors.POINT), ClassStyle("Odd", colors.ACCENT, "D")]
     )
     if groups is not None:
-        classes = Classes.groups(column(groups, table.index, len(table), ("the groups", "the rows")))
+        classes = Classes.groups_or_ramp(column(groups, table.index, len(table), ("the groups", "the rows")))
     notes = [with_gaps(complete)]
     frame = Frame(ax, 330, 240)
     if np.isfinite(diagnostics.q_limit):
@@ -71,9 +71,12 @@ def t2_q(diagnostics: Any, labels: Any = None, groups: Any = None, ax: Axes | No
     entries = classes.entries(dot_sample)
     if np.isfinite([diagnostics.t2_limit, diagnostics.q_limit]).any():
         entries.append((stroke(colors.MUTED, linestyle=DASHED), limit))
+        notes += [f"Dashes: the {limit}."] if classes.bar else []
     else:
         notes.append("The rows are too few to set a limit.")
-    frame.finish(" ".join(notes).strip(), Legend(entries, classes.title), key_below=groups is None)
+    frame.finish(
+        " ".join(filter(None, notes)), classes.bar or Legend(entries, classes.title), key_below=groups is None
+    )
     named = np.flatnonzero(odd)[np.argsort(-excess[odd], kind="stable")[:_MOST_NAMED]]
     texts = [row_name(name) for name in names.iloc[named]]
     if sum(map(len, texts)) > 25 * len(texts):

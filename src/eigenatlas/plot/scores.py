@@ -17,7 +17,6 @@ from eigenatlas.plot.arrows import biplot_arrows, named_arrows
 from eigenatlas.plot.classes import Classes, column, row_name
 from eigenatlas.plot.components import component_title, plane_positions
 from eigenatlas.plot.frame import Frame, padded, widened
-from eigenatlas.plot.keys import Legend
 from eigenatlas.plot.marks import along, arrows, crosshair, dot_sample, dots, rings, with_gaps
 from eigenatlas.plot.placement import PointLabels, name_widths
 from eigenatlas.plot.text import BODY, SMALL, number
@@ -58,7 +57,7 @@ def biplot(
         pca: A fitted PCA.
         X: The table whose rows to plot.
         components: Two components, by name or by position from 0.
-        groups: A group for each row, to colour it by.
+        groups: A group for each row, to colour it by. Many different numbers get a ramp, and no ellipses.
         labels: A name for each row. Of more than 25 rows, the 6 furthest from the centre are named.
         ellipses: Around each group, ``"data"`` draws the ellipse that covers most of its rows if they are
             normally distributed, and ``"mean"`` the confidence region of its mean. None draws neither.
@@ -81,18 +80,20 @@ def biplot(
     def of_rows(values: Any, name: str) -> pd.Series:
         return column(values, row_labels(X), len(complete), (name, "the table"))[complete]
 
-    classes = Classes.single(len(xy)) if groups is None else Classes.groups(of_rows(groups, "the groups"))
-    legend = None if groups is None else Legend(classes.entries(dot_sample), classes.title)
+    classes = (
+        Classes.single(len(xy)) if groups is None else Classes.groups_or_ramp(of_rows(groups, "the groups"))
+    )
+    legend = None if groups is None else classes.key(dot_sample)
     named = {} if labels is None else _furthest(xy, of_rows(labels, "the labels"))
     titles = [component_title(pca, position) for position in positions]
     notes: list[str] = []
     tips, size = pd.DataFrame(np.empty((0, 2))), SMALL
     if len(positions) == 1:
-        frame, xy = _strips(xy[:, 0], classes, titles[0], ax)
+        frame, xy = _strips(xy[:, 0], Classes.single(len(xy)) if classes.bar else classes, titles[0], ax)
         notes.append("There is one component. Rows are spread up and down only to be seen.")
     else:
         ovals: list[Ellipse] = []
-        if groups is not None and ellipses is not None:
+        if groups is not None and ellipses is not None and classes.bar is None:
             weights = None if sample_weight is None else of_rows(sample_weight, "the weights").to_numpy()
             shapes = group_ellipses(xy, classes.codes, ellipses, level, sample_weight=weights)
             ovals, notes = _ellipses(shapes, classes, ellipses, level)

@@ -59,7 +59,7 @@ def spectra(
     Args:
         X: A table with one spectrum per row. Columns that are no bands are ignored.
         axis: An `Axis`, or positions as `find_axis` takes them. By default, the header gives it.
-        groups: A group for each row, to colour it by.
+        groups: A group for each row, to colour it by. Many different numbers get a ramp, and one mean.
         center: Whether to subtract the mean spectrum, which shows small differences between groups.
         ax: Where to draw. By default, a new figure.
 
@@ -71,9 +71,11 @@ def spectra(
     count = table.matrix.shape[0]
     classes = Classes.single(count, colors.PRIMARY)
     if groups is not None:
-        classes = Classes.groups(column(groups, table.index, count, ("the groups", "the spectra")))
-    means = class_means(table, classes.codes, len(classes.looks))
-    drawn = _spread_over(classes, min(_MOST_LINES, max(_MOST_VERTICES // len(bands), 12)))
+        classes = Classes.groups_or_ramp(column(groups, table.index, count, ("the groups", "the spectra")))
+    is_grouped = groups is not None and classes.bar is None
+    averaged = classes if is_grouped else Classes.single(count, colors.INK)
+    means = class_means(table, averaged.codes, len(averaged.looks))
+    drawn = _spread_over(averaged, min(_MOST_LINES, max(_MOST_VERTICES // len(bands), 12)))
     rows = _rows(table, drawn)
     if center:
         overall = class_means(table, np.zeros(count, dtype=np.intp), 1)
@@ -84,18 +86,18 @@ def spectra(
     rasterized = rows.size > MOST_VECTOR_VERTICES / 4
     for row, code in zip(rows, classes.codes[drawn], strict=True):
         curves(frame, bands, row, classes.looks[code].color, 0.4, alpha=opacity, rasterized=rasterized)
-    for mean, look in zip(means, classes.looks, strict=True):
+    for mean, look in zip(means, averaged.looks, strict=True):
         style = {
             "linestyle": _DASHES[look.marker],
             "zorder": 3,
             "rasterized": means.size > MOST_VECTOR_VERTICES,
         }
-        curves(frame, bands, mean, colors.INK if groups is None else look.color, line_width(bands), **style)
+        curves(frame, bands, mean, look.color, line_width(bands), **style)
     shown = (
         f"{len(rows)} of {count:,} spectra" if len(rows) < count else counted(count, "spectrum", "spectra")
     )
-    thick = "Thick line: the mean." if groups is None else "Thick lines: the groups' means."
-    legend = None if groups is None else Legend(classes.entries(_line_sample), classes.title)
+    thick = "Thick lines: the groups' means." if is_grouped else "Thick line: the mean."
+    legend = None if groups is None else classes.key(_line_sample)
     return frame.finish(f"Thin lines: {shown}. {thick}" if count > 1 else "", legend)
 
 

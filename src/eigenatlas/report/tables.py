@@ -91,12 +91,14 @@ def supplementary(analysis: Analysis) -> Iterator[Table]:
     if found.categories.empty:
         return
     names = analysis.pca.component_names_
-    frame = found.categories.drop(columns=[f"{name} eta2" for name in names])
+    frame = found.categories[["rows", *names, *(f"{name} v-test" for name in names)]]
     caption = "Each category's mean scores. A v-test beyond ±2 marks a mean that chance does not explain."
     means = dict.fromkeys(names, two_decimals if analysis.pca.scale else "{:z.3g}".format)
     yield Table("Categories", frame, caption, two_decimals, means, folded=len(frame) > 15)
-    shares = found.categories[[f"{name} eta2" for name in names]].groupby(level=0, sort=False).first()
-    caption = "The share of each component's variance that lies between the categories (η²)."
+    shares = (
+        found.categories[[f"{name} adjusted eta2" for name in names]].groupby(level=0, sort=False).first()
+    )
+    caption = "The share of each component's variance that lies between the categories (η²), beyond chance."
     yield Table("Variance between categories", shares.set_axis(names, axis="columns"), caption, percent)
 
 

@@ -8,13 +8,14 @@ NOT_CROSSED = {
     "It is a fixed number in a method, and chooses no path.": """
         FILTER_DEGREE=4 DRAWS=1000 PROBES=32 SPARE_COMPONENTS=5 USUAL_RESAMPLES=1000 SPARE_LANDMARK_AXES=10 FOLDS=5
         MOST_GRID_POINTS=24 TESTED_BANDWIDTHS=4 NEIGHBOURS=8 RANK_PER_CELL=3 FINEST_GRID=20 FAR_BEYOND=3
-        USUAL_SHUFFLES=99 USUAL_SHUFFLES=999
+        USUAL_SHUFFLES=99 USUAL_SHUFFLES=999 MOST_STARTS=32 STARTING_WORK=8388608
     """,
     "It sizes the spatial null's work, which tests/spatial/test_spatial_null.py tries on both sides.": """
         SMOOTH_VECTORS=48 LANDMARKS=400 STRIP=16 MOST_DRAWS=1000 FEWEST_DRAWS=8 DRAWS_FOR_QUANTILE=200
         WORK=500000000 MOST_PAIRED=200
     """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
+    "It tells categories from a quantity, which tests/analysis/test_groups.py crosses.": "MOST_LEVELS=8 MOST_CODES=20",
     "It is a time.": "SECONDS_TO_CONNECT=10 SECONDS_WITHOUT_WORKERS=30 SECONDS_TO_FETCH=300",
     "It is a length or a number of colours in a drawing.": """
         PIPE_WIDTH=120 SHADES=41 SHADES=63 LAYERS=6 CELLS=220 PIXELS_PER_CELL=3 STEPS=48 NAMED=3 PANEL_PIXELS=220

@@ -63,7 +63,7 @@ class Relations:
 
 
 class SupplementaryFinding(Finding["Analysis", Supplementary]):
-    """The group counts as a supplementary column too, unless it has too many values."""
+    """The group counts as a supplementary column too, unless it is text with too many values."""
 
     name = "supplementary"
     streams = True
@@ -86,12 +86,15 @@ class SupplementaryFinding(Finding["Analysis", Supplementary]):
         scores = rows.of(batch.scores).to_numpy()
         weights = np.ones(len(scores)) if rows.weights is None else rows.weights
         relations = Relations({}, {})
-        for name in (name for name in roles.supplementary if is_numeric(table[name].dtype)):
+        # A batch cannot tell whether a numeric group is a quantity, so that is summed up both ways.
+        group = [] if roles.group is None else [roles.group]
+        for name in (name for name in [*roles.supplementary, *group] if is_numeric(table[name].dtype)):
             numbers = rows.of(table[name]).to_numpy(dtype=float, na_value=np.nan)
-            refuse_infinite(np.isinf(numbers).sum(keepdims=True), pd.Index([name]))
+            if name in roles.supplementary:
+                refuse_infinite(np.isinf(numbers).sum(keepdims=True), pd.Index([name]))
             relations.numbers[name] = paired_moments(numbers, scores, weights)
         text = [name for name in roles.supplementary if name not in relations.numbers]
-        for name in dict.fromkeys([*text, *filter(None, [roles.group])]):
+        for name in dict.fromkeys([*text, *group]):
             cells = frozenset(table[name].dropna().unique()[: MOST_CATEGORIES + 1])
             sums = (
                 None
@@ -104,7 +107,7 @@ class SupplementaryFinding(Finding["Analysis", Supplementary]):
     def compute(self, analysis: Analysis, /) -> Supplementary:
         import pandas as pd
 
-        from eigenatlas.pca.relations import score_correlations
+        from eigenatlas.pca.relations import is_quantity, score_correlations
 
         relations, names = analysis.summary(self), analysis.pca.component_names_
         sums = {name: found.sums for name, found in relations.categories.items()}
@@ -116,10 +119,16 @@ class SupplementaryFinding(Finding["Analysis", Supplementary]):
                 Setting("id"),
                 ".",
             )
+        numbers, group = dict(relations.numbers), analysis.roles.group
+        if group in numbers:
+            if is_quantity(pd.Series(list(relations.categories[group].cells), dtype=float)):
+                del sums[group]
+            elif group not in analysis.roles.supplementary:
+                del numbers[group]
         tables = {name: found.table(names) for name, found in sums.items() if found is not None}
-        correlations = [score_correlations(moments) for moments in relations.numbers.values()]
+        correlations = [score_correlations(moments) for moments in numbers.values()]
         return Supplementary(
-            pd.DataFrame(correlations, list(relations.numbers), names) if correlations else pd.DataFrame(),
+            pd.DataFrame(correlations, list(numbers), names) if correlations else pd.DataFrame(),
             pd.concat(tables, names=["variable", "category"]) if tables else pd.DataFrame(),
         )
 

@@ -9,15 +9,14 @@ from eigenatlas.analysis.findings.geography import Geography
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation import LocalResult
 from eigenatlas.autocorrelation.results import NOT_SIGNIFICANT
+from eigenatlas.pca.relations import is_quantity
 from eigenatlas.plot import colors
-from eigenatlas.plot.classes import Classes
+from eigenatlas.plot.classes import SHADES, Classes
 from eigenatlas.plot.maps import threshold
 from eigenatlas.plot.text import distinct_numbers
 from eigenatlas.report.panel.packing import Json, compact
 from eigenatlas.report.panel.shown import Shown
 from eigenatlas.report.tables import MULTIVARIATE_NAMES
-
-SHADES = 63
 
 
 def by_class(classes: Classes, shown: Shown) -> Json:
@@ -26,7 +25,10 @@ def by_class(classes: Classes, shown: Shown) -> Json:
 
 def by_group(shown: Shown) -> Json | None:
     groups = shown.analysis.groups
-    return None if groups is None else by_class(Classes.groups(groups), shown)
+    if groups is None or not is_quantity(groups):
+        return None if groups is None else by_class(Classes.groups(groups), shown)
+    numbers = shown.take(groups).to_numpy(float, na_value=np.nan)
+    return {"values": compact(numbers)} | on_scale(numbers, diverging=False)
 
 
 def by_cluster(result: LocalResult, shown: Shown, as_points: bool = False) -> Json:
@@ -37,18 +39,19 @@ def by_cluster(result: LocalResult, shown: Shown, as_points: bool = False) -> Js
     return by_class(Classes.colored(clusters, palette, ""), shown) | {"caption": threshold(result)}
 
 
-def on_scale(values: Floats) -> Json:
-    """The scale that a static map of these values has."""
+def on_scale(values: Floats, diverging: bool = True) -> Json:
+    """The scale that a static figure of these values has."""
     known = values[np.isfinite(values)]
-    low, high = colors.value_limits(known) if len(known) else (0.0, 1.0)
+    low, high = colors.value_limits(known, diverging) if len(known) else (0.0, 1.0)
     lowest, highest = distinct_numbers([low, high])
     ticks: list[tuple[float, str]] = [
         (0, "≤ " * bool((known < low).any()) + lowest),
         (1, "≥ " * bool((known > high).any()) + highest),
     ]
-    if low < 0 < high:
+    if diverging and low < 0 < high:
         ticks.append((low / (low - high), "0"))
-    return {"low": low, "high": high, "palette": colors.value_colors(low, high, SHADES), "ticks": ticks}
+    palette = colors.value_colors(low, high, SHADES) if diverging else colors.ramp(colors.SEQUENTIAL, SHADES)
+    return {"low": low, "high": high, "palette": palette, "ticks": ticks}
 
 
 def map_layers(shown: Shown) -> list[Json]:

@@ -8,6 +8,7 @@ import pandas as pd
 from eigenatlas.analysis.findings.ranking import rank_columns
 from eigenatlas.analysis.model import diagnostic_columns
 from eigenatlas.data.names import distinct
+from eigenatlas.pca.relations import is_quantity
 from eigenatlas.plot.classes import row_name
 from eigenatlas.report.panel.packing import Json, compact
 from eigenatlas.report.panel.shown import Shown
@@ -44,6 +45,8 @@ def _named_columns(shown: Shown) -> Iterator[tuple[str, pd.Series]]:
 def _cells(role: str, column: pd.Series) -> Json:
     if role in ("score", "t2", "q", "rank"):
         return {"values": compact(column.to_numpy(float, na_value=np.nan))}
+    if role == "group" and is_quantity(column):
+        return {"values": column.to_numpy(float, na_value=np.nan)}
     if role == "label":
         return {"texts": list(map(str, column.tolist()))}
     codes, distinct_values = pd.factorize(column)

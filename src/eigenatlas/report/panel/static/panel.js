@@ -55,7 +55,7 @@ function toolbar(data, views, bands) {
 }
 
 function hint({ nouns, groups, moran }) {
-  const legend = groups || moran.length ? " or legend" : "";
+  const legend = groups?.codes || moran.length ? " or legend" : "";
   const more = TOUCH ? "With Box or Lasso, a drag selects many." : "Shift adds to a selection.";
   return `Select ${nouns[1]} in any view${legend} to see them in all. ${more}`;
 }
@@ -65,7 +65,8 @@ async function start(root) {
   const { views, cards, bands } = layOut(data);
   for (const [name, color] of Object.entries(data.inks)) root.style.setProperty(`--ea-${name}`, color);
   root.querySelector(".ea-waiting").replaceWith(element("p", {}, hint(data)));
-  const groupKey = data.groups ? [element("b", {}, data.inRole("group")[0].name), ...classKey(data.groups, data.rows)] : [];
+  const keyOf = (groups) => (groups.codes ? classKey(groups, data.rows) : scaleKey(groups, data.inks));
+  const groupKey = data.groups ? [element("b", {}, data.inRole("group")[0].name), ...keyOf(data.groups)] : [];
   root.append(toolbar(data, views, bands), div("ea-key ea-groups", ...groupKey), div("ea-views", ...cards));
 
   const plots = new (Bokeh.require("document").Document)();

@@ -23,7 +23,7 @@ function scoresView(data, onPlane) {
   const gaps = undrawn(scores[0], nouns, "without scores");
   if (alone) {
     // Steps of the golden ratio spread the points evenly, and the same way every time.
-    const heights = Float32Array.from(scores[0], (_, row) => 0.6 * ((row * 0.618034) % 1) - (groups?.codes[row] ?? 0));
+    const heights = Float32Array.from(scores[0], (_, row) => 0.6 * ((row * 0.618034) % 1) - (groups?.codes?.[row] ?? 0));
     const caption = `There is one component. Points are spread up and down only to be seen. ${gaps}`;
     view.axes[1].visible = false;
     showPoints(view, scores[0], heights, { coloring: groups, unfitted, titles: components, caption });

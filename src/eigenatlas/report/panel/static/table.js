@@ -57,7 +57,7 @@ function rowTable({ rows, columns: results, variables, spectra, nouns, nameOf })
 
   function filter() {
     const wanted = searchable(search.value.trim());
-    const texts = columns.filter(({ role }) => role === "group" || role === "cluster").map(({ texts }) => texts);
+    const texts = columns.filter(({ role, texts }) => texts && (role === "group" || role === "cluster")).map(({ texts }) => texts);
     if (wanted) haystack ??= range(rows.length).map((row) => searchable([nameOf(row), ...texts.map((each) => each[row])].join("\n")));
     matching = wanted ? sorted.filter((row) => haystack[row].includes(wanted)) : sorted;
     selectMatches.hidden = !wanted || !matching.length;
