@@ -89,11 +89,12 @@ FIELDS = {
     "exponential 0.1": _with_distance(0.7, 0.1),
     "exponential 0.3": _with_distance(0.8, 0.3),
 }
+FAINT_FIELDS = {"SAR 0.3": _along_links(0.3)}
 
 
 @cache
 def _smoother(on: Map, name: str) -> Callable[[np.ndarray], np.ndarray]:
-    return FIELDS[name](on)
+    return (FIELDS | FAINT_FIELDS)[name](on)
 
 
 def _grid(side: int) -> gpd.GeoSeries:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
+from scipy.stats import norm
 
 import eigenatlas as ea
 
@@ -63,6 +64,36 @@ def test_noise_is_flagged_at_the_stated_rate(function, lattice):
 
 
 @both
+def test_outliers_keep_the_rate_in_the_far_tail(function, lattice):
+    noise, w = np.random.default_rng(0).lognormal(0, 2.5, (400, 2000)), lattice(20)
+    assert (function(noise, w, normal=True).p_value <= 0.001).mean() > 0.002
+    p_values = function(noise, w).p_value
+    assert (p_values <= 0.001).mean() <= 0.002
+    assert 0.02 < (p_values <= 0.05).mean() < 0.06
+
+
+@both
+def test_the_default_p_value_is_near_that_of_permutations(function, lattice):
+    noise, w = np.random.default_rng(1).lognormal(0, 2.5, (400, 300)), lattice(20)
+    extreme = noise[:, function(noise, w).z.nlargest(4).index]
+    ratios = function(extreme, w).p_value / function(extreme, w, permutations=19_999).p_value
+    assert ratios.between(1 / 3, 3).all()
+
+
+@both
+def test_a_pattern_in_skewed_values_is_found(function, lattice):
+    trend = np.exp(np.arange(400) // 20 / 4 + np.random.default_rng(0).normal(0, 0.5, 400))
+    assert function(trend, lattice(20)).p_value < 1e-6
+
+
+def test_the_normal_p_value_is_that_of_z(lattice):
+    result = ea.moran(np.arange(25) ** 3 % 7, lattice(5), normal=True, alternative="greater")
+    assert result.p_value == pytest.approx(norm.sf(result.z))
+    with pytest.raises(ea.InputError, match="not both"):
+        ea.moran(range(25), lattice(5), normal=True, permutations=9)
+
+
+@both
 def test_each_column_of_a_table_is_tested_as_if_alone(function, lattice):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(25, 4)), columns=list("abcd"))
     table.loc[[1, 5], ["b", "d"]] = np.nan
@@ -80,15 +111,16 @@ def test_each_column_of_a_table_is_tested_as_if_alone(function, lattice):
 
 
 @both
+@pytest.mark.parametrize("permutations", [0, 199])
 @given(seed=st.integers(0, 10**6), tied=st.booleans(), scale=st.sampled_from([1e-150, 0.1, 7e150]))
-def test_row_order_labels_and_units_change_nothing(function, random_links, seed, tied, scale):
+def test_row_order_labels_and_units_change_nothing(function, random_links, seed, tied, scale, permutations):
     random = np.random.default_rng(seed)
-    x = random.integers(0, 3, 30) if tied else random.normal(size=30)
+    x = random.geometric(0.6, 30) if tied else random.lognormal(size=30)
     matrix = random_links(30, seed, equal=False, most=6)
-    plain = function(x, matrix, "raw", permutations=199)
+    plain = function(x, matrix, "raw", permutations=permutations)
     names, order = pd.Index([f"site {number}" for number in range(30)]), random.permutation(30)
     w = ea.Weights(matrix[order][:, order] * scale, names[order])
-    other = function(pd.Series((x + 273.15) * scale, names)[::-1], w, "raw", permutations=199)
+    other = function(pd.Series((x + 273.15) * scale, names)[::-1], w, "raw", permutations=permutations)
     assert_frame_equal(other.table, plain.table, atol=1e-9)
 
 

@@ -169,11 +169,16 @@ def test_a_table_without_shapes(run):
 
 
 @pytest.mark.usefixtures("districts_file")
-def test_maps_of_the_response_carry_a_warning(run):
-    assert "built from the response" in run("eigenmaps districts.gpkg --attribute rent --response rent").err
+def test_maps_of_the_response_are_not_tested(run):
+    def p_values(found):
+        model = found["regression"]["models"]["maps"]
+        return {model["moran"]["p_value"], *(term["p_value"] for term in model["coefficients"].values())}
+
+    found = run("eigenmaps districts.gpkg --attribute rent --response rent --json").json
+    assert p_values(found) == {each["p_value"] for each in found["maps"].values()} == {None}
     found = run("eigenmaps districts.gpkg --kind pcoa --response rent --json").json
     assert any("out of the distances" in note for note in found["notes"])
-    assert not any("built from the response" in note for note in found["notes"])
+    assert p_values(found) != {None}
 
 
 def test_weights_in_another_order_are_matched_by_label(districts):
@@ -240,7 +245,7 @@ def test_findings_do_not_overstate(on_provinces):
         "--attribute literacy --response literacy --predictors region --alternative less --json"
     ).json
     told = " ".join(found["findings"])
-    assert "built from the response" in told
+    assert "not tested because the maps come from the response" in told
     assert "no significant alternation" in told
     assert "region" not in next(note for note in found["notes"] if "not numeric" in note)
     assert "about 10% of pure noise" in " ".join(on_provinces("--json").json["findings"])

@@ -103,3 +103,16 @@ def test_the_comparison_follows_the_style_of_multispati(run, provinces_file):
     options = "--method multispati --style raw --kernel gaussian --components 1 --compare --json"
     found = run(f"fit {provinces_file} {options}").json
     assert found["comparison"]["MULTISPATI"]["moran"] == pytest.approx(found["moran"]["PC1"]["statistic"])
+
+
+@pytest.mark.parametrize("method", ["multispati", "gwpca --bandwidth 40", "spatialpca --bandwidth 3"])
+def test_scores_that_were_fitted_to_the_map_are_mapped_without_a_test(run, districts_file, method):
+    found = run(f"fit {districts_file} --method {method} --scores scores.csv --json").json
+    scores = pd.read_csv("scores.csv")
+    assert found["moran"]["PC1"]["p_value"] is None
+    assert scores["PC1_p_value"].isna().all()
+    assert scores["geary_p_value"].notna().all()
+    high, alike = scores["PC1"] > scores["PC1"].mean(), scores["PC1_local_moran"] > 0
+    sides = high.map({True: "High", False: "Low"}), (high == alike).map({True: "High", False: "Low"})
+    assert scores["PC1_cluster"].equals(sides[0] + "-" + sides[1])
+    assert "mapped without a test" in " ".join(found["findings"])

@@ -211,7 +211,8 @@ def _check_geography(case, truth, summary, rows, scores):
     z = scores[inside, 0] - scores[inside, 0].mean()
     local = rows[f"{name}_local_moran"].to_numpy(float)[inside]
     assert_close(local, z * (links @ z) / z.var(ddof=1), "local Moran", 1e-5)
-    assert rows[f"{name}_p_value"].iloc[inside].between(0, 1, "right").all()
+    p_values, is_tested = rows[f"{name}_p_value"].iloc[inside], case.get("--method", "pca") == "pca"
+    assert (p_values.between(0, 1, "right") if is_tested else p_values.isna()).all()
 
 
 METHODS = {

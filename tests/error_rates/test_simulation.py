@@ -22,7 +22,9 @@ def test_fields_are_smooth_and_planted_factors_have_their_loadings():
 
 
 def test_the_command_prints_stated_beside_actual(capsys):
-    command.main(["--match", "global_autocorrelation: 1,000 normal", "--scale", "0.01", "--processes", "1"])
+    command.main(
+        ["--match", "global_autocorrelation: 500 normal columns, 20", "--scale", "0.01", "--processes", "1"]
+    )
     printed = capsys.readouterr().out
     assert printed.count("###") == 1
-    assert "| Moran's I has p ≤ 0.05 | 1,000 normal columns, 20 × 20 grid | ≤ 5% |" in printed
+    assert "| Moran's I: p ≤ 0.05 | 500 normal columns, 20 × 20 grid | ≤ 5% |" in printed

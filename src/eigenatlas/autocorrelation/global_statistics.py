@@ -14,7 +14,13 @@ from eigenatlas.autocorrelation.columns import Columns, Standardized
 from eigenatlas.autocorrelation.global_permutations import permutation_tails
 from eigenatlas.autocorrelation.results import GlobalResult
 from eigenatlas.autocorrelation.sample import linked_sample, read_weights_argument
-from eigenatlas.autocorrelation.significance import ALTERNATIVES, normal_p_value, permutation_p_value
+from eigenatlas.autocorrelation.significance import (
+    ALTERNATIVES,
+    normal_p_value,
+    permutation_p_value,
+    tail_p_value,
+)
+from eigenatlas.autocorrelation.tails import Tails
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, ExchangeableRows, Null
 from eigenatlas.notes import Setting
@@ -35,6 +41,7 @@ def moran(
     alternative: str = "two-sided",
     seed: Seed = 0,
     null: Null = EXCHANGEABLE_ROWS,
+    normal: bool = False,
 ) -> GlobalResult:
     """Moran's I: how strongly values go with their neighbours' values, over the whole map.
 
@@ -49,11 +56,12 @@ def moran(
         w: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
         style: ``"row"`` scales each row's weights to sum to 1; ``"raw"`` uses them as they are.
         permutations: The number of times to shuffle the values over the map for the p-value. With 0 it
-            comes from z and the normal distribution.
+            is a quick approximation to that, which allows for skewness and outliers.
         alternative: ``"two-sided"``; ``"greater"`` or ``"less"`` for positive or negative autocorrelation
             alone; or ``"directed"``, the smaller tail without doubling.
-        seed: Seeds the permutations.
+        seed: Seeds the permutations, and their approximation.
         null: Where the permutations come from.
+        normal: Take the p-value from z and the normal distribution instead, as spdep and esda do.
 
     Returns:
         I, its expectation and variance, z and the p-value: floats for a column, and Series for a table.
@@ -65,7 +73,7 @@ def moran(
         >>> round(moran([1, 2, 3, 4, 5, 6, 7, 8], line).statistic, 4), round(moran([0, 1] * 4, line).statistic, 4)
         (0.8333, -1.0)
     """
-    return _test(MORAN, x, w, style, permutations, alternative, seed, null)
+    return _test(MORAN, x, w, style, permutations, alternative, seed, null, normal)
 
 
 def geary(
@@ -77,6 +85,7 @@ def geary(
     alternative: str = "two-sided",
     seed: Seed = 0,
     null: Null = EXCHANGEABLE_ROWS,
+    normal: bool = False,
 ) -> GlobalResult:
     """Geary's c: how much neighbours differ, against how much any two rows do.
 
@@ -87,10 +96,11 @@ def geary(
         x: One column, or a table whose columns are each tested alone.
         w: `Weights`, a libpysal ``Graph`` or ``W``, or a SciPy sparse matrix.
         style: ``"row"`` scales each row's weights to sum to 1; ``"raw"`` uses them as they are.
-        permutations: The number of shuffles behind the p-value, or 0 for the normal approximation.
+        permutations: The number of shuffles behind the p-value, as in `moran`.
         alternative: As in `moran`. ``"greater"`` means more alike, which is a smaller c.
-        seed: Seeds the permutations.
+        seed: Seeds the permutations, and their approximation.
         null: Where the permutations come from.
+        normal: Take the p-value from z and the normal distribution instead, as spdep and esda do.
 
     Returns:
         c, its expectation and variance, z and the p-value: floats for a column, and Series for a table.
@@ -101,7 +111,7 @@ def geary(
         >>> round(ea.geary([1, 2, 3, 4, 5, 6, 7, 8], line).statistic, 4)
         0.0833
     """
-    return _test(GEARY, x, w, style, permutations, alternative, seed, null)
+    return _test(GEARY, x, w, style, permutations, alternative, seed, null, normal)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,14 +155,30 @@ class _QuadraticForm:
 
 
 def _test(
-    method: str, x: Any, w: Any, style: str, permutations: int, alternative: str, seed: Seed, null: Null
+    method: str,
+    x: Any,
+    w: Any,
+    style: str,
+    permutations: int,
+    alternative: str,
+    seed: Seed,
+    null: Null,
+    normal: bool,
 ) -> GlobalResult:
     permutations = whole_number("permutations", permutations, minimum=0)
+    if normal and permutations:
+        raise InputError(
+            "A p-value comes from ",
+            Setting("normal", True),
+            " or from ",
+            Setting("permutations"),
+            ", not both.",
+        )
     seed = seed_of(seed)
     one_of("alternative", alternative, ALTERNATIVES)
     if not permutations and not isinstance(null, ExchangeableRows):
         raise InputError(
-            "The normal approximation assumes exchangeable rows. Another null needs ",
+            "Without permutations, the test assumes exchangeable rows. Another null needs ",
             Setting("permutations"),
             ".",
         )
@@ -166,29 +192,33 @@ def _test(
             sample.require(4, group)
             notes += sample.notes(f"a missing value in {group.subject}")
             form, positions = _QuadraticForm.of(method, links), np.flatnonzero(chosen)
+            tails = None if permutations or normal else Tails((links + links.T) / 2, form.margins, seed)
             for part in blocks(len(positions), max(8, 2**20 // len(sample.rows))):
                 scaled = Standardized.of(group.values[:, part].take(sample.rows, axis=0))
                 scaled.notes(group.take(part), need_all=True)
-                table[positions[part]] = _analytic(form, scaled.z, alternative)
+                table[positions[part]] = _analytic(form, scaled.z, alternative, tails)
                 for column, position in enumerate(positions[part] if permutations else ()):
                     z, rounding = scaled.z[:, column], scaled.rounding[column]
-                    tails = permutation_tails(
+                    counts = permutation_tails(
                         z, rounding, links, form.margins, null.take(sample.rows), permutations, seed, advance
                     )
-                    table[position, -1] = permutation_p_value(*tails, permutations, alternative)
+                    table[position, -1] = permutation_p_value(*counts, permutations, alternative)
     frame = pd.DataFrame(table, columns.names, FIELDS)
     return GlobalResult(
-        method, frame, columns.is_table, permutations, alternative, list(dict.fromkeys(notes))
+        method, frame, columns.is_table, permutations, alternative, list(dict.fromkeys(notes)), normal
     )
 
 
-def _analytic(form: _QuadraticForm, z: Floats, alternative: str) -> Floats:
+def _analytic(form: _QuadraticForm, z: Floats, alternative: str, tails: Tails | None) -> Floats:
     statistic, expectation, variance = form.moments(z)
     # Where every arrangement gives the same value, as when all rows neighbour all others, nothing is tested.
     fixed = variance <= 1e-11 * form.s1
     excess = statistic - expectation if form.method == MORAN else expectation - statistic
     deviate = np.where(fixed, 0.0, excess / np.sqrt(np.where(fixed, 1.0, variance)))
     p_value = np.where(fixed, 1.0, normal_p_value(deviate, alternative))
+    if tails is not None and not fixed.all():
+        free = ~fixed if fixed.any() else slice(None)
+        p_value[free] = tail_p_value(*tails(z[:, free], deviate[free]), alternative)
     return np.column_stack(
         np.broadcast_arrays(statistic, expectation, np.where(fixed, 0.0, variance), deviate, p_value)
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.autocorrelation.columns import EPS, Columns
 from eigenatlas.autocorrelation.draws import value_order
 from eigenatlas.autocorrelation.local_statistic import LocalStatistic
@@ -18,6 +18,8 @@ from eigenatlas.validation import Seed
 MORAN_CLUSTERS = ("High-High", "Low-Low", "Low-High", "High-Low")
 GEARY_CLUSTERS = ("High-High", "Low-Low", "Other positive", "Negative")
 MULTIVARIATE_CLUSTERS = ("Positive", "Negative")
+NO_TEST: dict[str, Any] = {"correction": None, "permutations": 0, "alternative": "two-sided"}
+NO_TEST |= dict.fromkeys(["cutoff", "alpha", "smallest_p"], np.nan)
 
 
 def local_moran(
@@ -76,12 +78,39 @@ def local_moran(
     high = signs > 0
     # A lag of zero can be significant among skewed values. It is then high or low against the draws.
     high_lag = np.where(np.abs(lag) > slack, lag > 0, run.outcome.alike == high)
-    clusters = np.where(high == high_lag, 1 - high, 2 + high)
+    fields = run.fields(data, {"statistic": z * lag, "lag": lag}, _quadrants(high, high_lag), MORAN_CLUSTERS)
+    return LocalMoran(**fields, **_scatter(data, lag))
+
+
+def moran_quadrants(x: Any, w: Any, style: str = "row") -> LocalMoran:
+    """Local Moran without its test: ``cluster`` is every row's quadrant, and ``p_value`` and ``cutoff`` are NaN.
+
+    It is for values that were fitted to the map, which no shuffle can imitate.
+    """
+    data = LocalTestData.of(Columns.of(x).single("local_moran"), w, style)
+    z, sample = data.z[:, 0], data.sample
+    lag = data.links @ z
+    table = {"statistic": sample.spread(z * lag), "lag": sample.spread(lag), "p_value": np.nan}
+    table["cluster"] = sample.classes(_quadrants(z > 0, lag > 0), MORAN_CLUSTERS)
     return LocalMoran(
-        **run.fields(data, {"statistic": z * lag, "lag": lag}, clusters, MORAN_CLUSTERS),
-        standardized=pd.Series(data.sample.spread(z), data.sample.index, name=data.name),
-        slope=float((z * lag).sum() / (len(z) - 1)),
+        "Moran quadrants",
+        data.name,
+        pd.DataFrame(table, sample.index),
+        sample.labelled,
+        notes=data.notes,
+        **NO_TEST,
+        **_scatter(data, lag),
     )
+
+
+def _quadrants(high: Mask, high_lag: Mask) -> Integers:
+    return np.where(high == high_lag, 1 - high, 2 + high)
+
+
+def _scatter(data: LocalTestData, lag: Floats) -> dict[str, Any]:
+    z = data.z[:, 0]
+    standardized = pd.Series(data.sample.spread(z), data.sample.index, name=data.name)
+    return {"standardized": standardized, "slope": float((z * lag).sum() / (len(z) - 1))}
 
 
 def local_geary(

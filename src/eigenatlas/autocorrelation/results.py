@@ -11,7 +11,7 @@ from eigenatlas.autocorrelation.sample import ISOLATED, UNDEFINED
 from eigenatlas.phrases import counted
 from eigenatlas.summaries import Summarized
 
-NOT_SIGNIFICANT = "Not significant"
+NOT_SIGNIFICANT, NOT_TESTED = "Not significant", "Not tested"
 BANDS = (0.05, 0.01, 0.001, 0.0001)
 CORRECTION_PHRASES = {"fdr": "false discovery rate", "bonferroni": "Bonferroni", None: "uncorrected"}
 MOST_COLUMNS_SHOWN = 12
@@ -25,9 +25,10 @@ class GlobalResult(Summarized):
         method: The name of the statistic.
         table: One row per column of the input, with the five numbers below.
         is_table: Whether the input was a table.
-        permutations: The number of permutations behind `p_value`, or 0 if it comes from `z`.
+        permutations: The number of permutations behind `p_value`, or 0 if it is an approximation.
         alternative: The tail or tails tested.
         notes: Sentences on what was left out.
+        normal: Whether `p_value` comes from `z` and the normal distribution.
 
     Examples:
         >>> import eigenatlas as ea
@@ -42,6 +43,7 @@ class GlobalResult(Summarized):
     permutations: int
     alternative: str
     notes: list[str]
+    normal: bool = False
 
     @property
     def statistic(self) -> Any:
@@ -65,14 +67,15 @@ class GlobalResult(Summarized):
 
     @property
     def p_value(self) -> Any:
-        """From the permutations if there were any, or else from `z` and the normal distribution."""
+        """The chance of so extreme a value if the values lay on the map at random."""
         return self._column("p_value")
 
     def _column(self, name: str) -> Any:
         return self.table[name] if self.is_table else float(self.table[name].iloc[0])
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        source = counted(self.permutations, "permutation") if self.permutations else "normal approximation"
+        approximation = "normal approximation" if self.normal else "approximate permutation test"
+        source = counted(self.permutations, "permutation") if self.permutations else approximation
         test = {"test": f"{self.alternative}, {source}", **_note_facts(self.notes)}
         if not self.is_table:
             facts = {name: f"{value:.4g}" for name, value in self.table.iloc[0].items()}
@@ -119,6 +122,11 @@ class LocalResult(Summarized):
     notes: list[str]
 
     @property
+    def is_tested(self) -> bool:
+        """Whether there are p-values. If not, ``cluster`` describes every row."""
+        return not np.isnan(self.cutoff)
+
+    @property
     def counts(self) -> pd.Series:
         """The number of rows in each class of ``cluster``, in the order of a legend."""
         return self.table["cluster"].value_counts(sort=False)
@@ -126,6 +134,13 @@ class LocalResult(Summarized):
     @property
     def significance(self) -> pd.Series:
         """Each significant row's band of p-value, from the cutoff down; the others keep their ``cluster``."""
+        if not self.is_tested:
+            rows = self.table["cluster"].where(self.table["cluster"].isin([ISOLATED, UNDEFINED]))
+            return (
+                rows.cat.set_categories([NOT_TESTED, ISOLATED, UNDEFINED])
+                .fillna(NOT_TESTED)
+                .rename("significance")
+            )
         # Only significant rows get a band, so one above the cutoff would look empty although p-values lie in it.
         shown = float(f"{self.cutoff:.3g}")
         levels = np.array([shown, *(level for level in BANDS if level < shown)])
@@ -148,7 +163,8 @@ class LocalResult(Summarized):
             for label, count in self.counts.items()
             if count or label not in (ISOLATED, UNDEFINED)
         }
-        return _title(self.method, self.name), counts | self._test_facts() | _note_facts(self.notes)
+        test = self._test_facts() if self.is_tested else {}
+        return _title(self.method, self.name), counts | test | _note_facts(self.notes)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

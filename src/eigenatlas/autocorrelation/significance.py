@@ -26,6 +26,11 @@ def chosen_tail(upper: Any, lower: Any, alternative: str) -> Any:
     return lower if alternative == "less" else np.minimum(upper, lower)
 
 
+def tail_p_value(upper: Any, lower: Any, alternative: str) -> Floats:
+    """The p-value when ``upper`` is the chance of the observed value or more, and ``lower`` of it or less."""
+    return np.minimum(1.0, sides(alternative) * chosen_tail(upper, lower, alternative))
+
+
 def permutation_p_value(upper: Integers, lower: Integers, draws: Integers | int, alternative: str) -> Floats:
     """The p-value when ``upper`` of the draws were at or above the observed value, ``lower`` at or below."""
     return np.minimum(1.0, sides(alternative) * (chosen_tail(upper, lower, alternative) + 1) / (draws + 1))
@@ -50,7 +55,7 @@ def normal_p_value(z: ArrayLike, alternative: str = "two-sided") -> Floats:
 
     one_of("alternative", alternative, ALTERNATIVES)
     deviate = np.asarray(z, dtype=float)
-    return sides(alternative) * chosen_tail(ndtr(-deviate), ndtr(deviate), alternative)
+    return tail_p_value(ndtr(-deviate), ndtr(deviate), alternative)
 
 
 def checked_correction(correction: str | None) -> str | None:

@@ -111,6 +111,8 @@ def threshold(result: Any) -> str:
             "This map needs the result of local_moran, local_geary or neighbor_match, "
             f"not a {type(result).__name__}."
         )
+    if not result.is_tested:
+        return f"{result.method} of all rows, without a test."
     rule = f"{CORRECTION_PHRASES[result.correction]}, α = {result.alpha:g}"
     return f"{result.method}, significant at p ≤ {number(result.cutoff, 3)} ({rule})."
 

@@ -41,8 +41,8 @@ def maps(analysis: EigenmapAnalysis) -> Table:
     caption = (
         "Spread is the share of the sites that a map effectively covers; a plain wave covers about half."
     )
-    if analysis.method.is_from_weights:
-        caption += " Maps are built to be autocorrelated, so their test only says how strongly."
+    if not analysis.method.is_ordination:
+        frame = frame.drop(columns=["z", "p"])
     if analysis.method.style(analysis.settings) == "smooth":
         caption += " A smooth map's eigenvalue is its roughness: the smaller, the broader."
     formats = TEST_FORMATS | {"spread": small_percent, "share": percent}
@@ -86,7 +86,11 @@ def models(regression: Regression) -> Table:
 def coefficients(regression: Regression) -> Table:
     parts = {MODEL_NAMES[name]: model.coefficients for name, model in regression.models.items()}
     frame = pd.concat(parts, names=["model"]).rename(columns=HEADINGS)
-    caption = "These tests assume independent errors, and terms that were chosen without seeing the response."
+    frame.loc[frame["p"].isna(), ["standard error", "t"]] = float("nan")
+    caption = (
+        "A term is tested only where the residuals show no autocorrelation, and no map was built from the "
+        "response or picked by filtering. Maps themselves are not tested."
+    )
     return Table("Coefficients", frame, caption, formats={"t": two_decimals, "p": p_value}, folded=True)
 
 

@@ -127,7 +127,11 @@ def global_moran(geography: Geography) -> Table:
     frame = geography.moran[["statistic", "expectation", "z", "p_value"]]
     frame = frame.rename(columns={"statistic": "Moran's I", "expectation": "expected", "p_value": "p"})
     sides = SIDES[geography.settings.alternative]
-    caption = f"Above the expected value, neighbours have similar scores. The p-values are {sides}."
+    caption = "Above the expected value, neighbours have similar scores."
+    if geography.is_tested:
+        caption += f" The p-values are {sides}."
+    else:
+        frame = frame.drop(columns=["z", "p"])
     return Table(
         "Moran's I",
         frame.rename_axis("component"),
@@ -141,9 +145,12 @@ def cluster_counts(geography: Geography) -> Table:
     frame = pd.DataFrame({name: local.counts for name, local in geography.clusters.items()}).T
     frame = frame.set_axis(list(frame.columns), axis="columns")
     frame = frame.drop(columns=[name for name in ("Isolated", "Undefined") if not frame[name].any()])
-    frame["p cutoff"] = [local.cutoff for local in geography.clusters.values()]
-    caption = "Rows in each Local Moran class. High-Low is a high score among low neighbours."
-    return Table("Clusters", frame.rename_axis("component"), caption, "{:.3g}".format)
+    title, classes = "Quadrants", "quadrant of the Moran scatter plot"
+    if geography.is_tested:
+        title, classes = "Clusters", "Local Moran class"
+        frame["p cutoff"] = [local.cutoff for local in geography.clusters.values()]
+    caption = f"Rows in each {classes}. High-Low is a high score among low neighbours."
+    return Table(title, frame.rename_axis("component"), caption, "{:.3g}".format)
 
 
 def box_breaks(geography: Geography) -> Table:

@@ -23,6 +23,7 @@ SPACE = [
         (99, 200, *past(4096)),
         POLYGONS | FEW_DRAWS | {"--tolerance": 5},
     ),
+    rows("MOST_PATHS=2000000 LONG_TAILS=4", "fit", (300, 600), POINTS | FEW_DRAWS | {"--weights": "knn:64"}),
     rows("POINTS_PER_TILE=8192", "fit", past(8192), POINTS | FEW_DRAWS),
     rows(
         "CANDIDATES_PER_BLOCK=65536 TILE=262144",

@@ -36,7 +36,8 @@ def test_categories_gaps_and_shuffled_rows_match_statsmodels(provinces):
     found = regress(table["crime"].sample(frac=1, random_state=0), predictors, weights=w)
     ours, theirs = found.models["plain"], smf.ols("crime ~ region + wealth", pd.DataFrame(table)).fit()
     np.testing.assert_allclose(
-        ours.coefficients, np.column_stack([theirs.params, theirs.bse, theirs.tvalues, theirs.pvalues])
+        ours.coefficients.drop(columns="p_value"),
+        np.column_stack([theirs.params, theirs.bse, theirs.tvalues]),
     )
     assert (ours.aic, ours.adjusted_r_squared, found.rows) == pytest.approx(
         (theirs.aic, theirs.rsquared_adj, 83)
@@ -87,7 +88,28 @@ def test_filtering_picks_what_refitting_would_and_does_not_refit(provinces, monk
     np.testing.assert_allclose(found.steps, [list(asdict(test).values()) for test in tests[1:]], rtol=1e-8)
     assert found.models["filtered"].moran.z == pytest.approx(tests[-1].z)
     assert len(designs) == 2
-    assert "p-values are too small" in found.notes[-1]
+    assert found.models["filtered"].coefficients["p_value"].isna().all()
+
+
+def test_coefficients_are_tested_only_where_the_test_holds(scattered):
+    w, table = (
+        scattered(200),
+        pd.DataFrame(np.random.default_rng(1).normal(size=(200, 2)), columns=["y", "x"]),
+    )
+    maps = MoranEigenvectors(2).fit(w).vectors_
+
+    def model(y, name, **options):
+        return regress(y, table["x"], weights=w, maps=maps, **options).models[name]
+
+    np.testing.assert_allclose(
+        model(table["y"], "plain").coefficients["p_value"], smf.ols("y ~ x", table).fit().pvalues
+    )
+    smooth = table["y"] + 20 * maps["MEM1"]
+    for alternative in ("two-sided", "less"):
+        assert model(smooth, "plain", alternative=alternative).coefficients["p_value"].isna().all()
+    assert list(model(smooth, "maps").coefficients.dropna().index) == ["intercept", "x"]
+    circular = model(smooth, "maps", maps_of_response=True)
+    assert np.isnan([circular.moran.p_value, *circular.coefficients["p_value"]]).all()
 
 
 def test_filtering_leaves_noise_alone_and_says_when_it_runs_out(scattered):

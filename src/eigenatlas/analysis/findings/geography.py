@@ -64,7 +64,8 @@ class Geography:
     Attributes:
         weights: The neighbours that all of them use.
         moran: Global Moran's I of every component, one row each.
-        clusters: Local Moran of the leading components.
+        clusters: Local Moran of the leading components. Where the method fitted the scores to the map,
+            neither of the two has p-values, and every row is in the class of its quadrant.
         boxes: Their box map classes.
         multivariate: The local tests of all variables together, ``"geary"`` and ``"match"``, where they ran.
         settings: The options of the tests.
@@ -78,6 +79,11 @@ class Geography:
     multivariate: dict[str, LocalResult]
     settings: ClusterSettings
     shapes: Any
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether the scores' statistics have p-values."""
+        return all(local.is_tested for local in self.clusters.values())
 
     @cached_property
     def centres(self) -> Floats:
@@ -151,7 +157,14 @@ class GeographyFinding(Finding["Analysis", Geography]):
             "multivariate": {name: local.counts for name, local in geography.multivariate.items()},
         }
 
-    def sentences(self, _analysis: Analysis, geography: Geography, /) -> Iterator[str]:
+    def sentences(self, analysis: Analysis, geography: Geography, /) -> Iterator[str]:
+        if not geography.is_tested:
+            found = listed(
+                f"{two_decimals(geography.moran['statistic'][name])} for {name}"
+                for name in geography.clusters
+            )
+            yield f"Moran's I is {found}. {analysis.method.untested}, so they are mapped without a test."
+            return
         for name, local in geography.clusters.items():
             overall = geography.moran.loc[name]
             pattern = "shows no overall spatial pattern"
@@ -162,6 +175,8 @@ class GeographyFinding(Finding["Analysis", Geography]):
 
 
 def _statistics(analysis: Analysis, settings: ClusterSettings) -> Geography:
+    from eigenatlas.autocorrelation.local import moran_quadrants
+
     weights, scores, notes = analysis.inputs.weights, analysis.scores, analysis.notes
     leading = list(scores.columns[: settings.mapped])
     if len(leading) < scores.shape[1]:
@@ -171,8 +186,14 @@ def _statistics(analysis: Analysis, settings: ClusterSettings) -> Geography:
         name: getattr(settings, name)
         for name in ("permutations", "alternative", "alpha", "correction", "style", "seed")
     }
-    moran = autocorrelation.moran(scores, weights, settings.style, alternative=settings.alternative).table
-    clusters = {name: autocorrelation.local_moran(scores[name], weights, **test) for name in leading}
+    moran = autocorrelation.moran(
+        scores, weights, settings.style, alternative=settings.alternative, seed=settings.seed
+    ).table
+    if analysis.method.untested:
+        moran = moran.assign(p_value=float("nan"))
+        clusters = {name: moran_quadrants(scores[name], weights, settings.style) for name in leading}
+    else:
+        clusters = {name: autocorrelation.local_moran(scores[name], weights, **test) for name in leading}
     multivariate = _multivariate(analysis, settings, test)
     notes += _test_notes([*clusters.values(), *multivariate.values()], notes)
     boxes = {name: autocorrelation.box_classes(scores[name]) for name in leading}

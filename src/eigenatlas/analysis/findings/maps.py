@@ -70,8 +70,9 @@ class MapsFinding(Finding["EigenmapAnalysis", list[str]]):
                 f"({moran.idxmin()}), and are each spread over {extent} of the sites."
             )
         else:
+            test = f" ({p_clause(table['p_value'].iloc[0])})" if method.is_ordination else ""
             yield (
-                f"{names[0]} has Moran's I {three_decimals(moran.iloc[0])} ({p_clause(table['p_value'].iloc[0])}), "
+                f"{names[0]} has Moran's I {three_decimals(moran.iloc[0])}{test}, "
                 f"and is spread over {extent} of the sites."
             )
         broad = spread[moran > 0]

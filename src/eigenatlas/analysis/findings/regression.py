@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from math import isnan
 from typing import TYPE_CHECKING, Any
 
 from eigenatlas.analysis.findings import Finding
 from eigenatlas.analysis.map_settings import REGRESSION, MapSettings
 from eigenatlas.errors import InputError
-from eigenatlas.notes import Note, Setting, caution
+from eigenatlas.notes import Note, Setting
 from eigenatlas.numbers import p_clause
 from eigenatlas.options import number_or_text, option
 from eigenatlas.phrases import counted, listed
@@ -78,14 +79,6 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
             analysis.dataset.table,
         )
         chosen = choose_maps(settings.maps or ["none" if settings.filter else "all"], list(maps.columns))
-        if roles.response in analysis.method.source_columns(analysis.inputs) and (chosen or settings.filter):
-            circular = (
-                f"The maps are built from the response, {roles.response}, so the models that use them fit too well "
-                "and their p-values are too small. "
-            )
-            analysis.notes.append(
-                caution(circular, Setting("kind", "moran"), " gives maps that never saw it.")
-            )
         regression = eigenmaps.regress(
             table[roles.response],
             table[roles.predictors],
@@ -96,6 +89,7 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
             style=analysis.method.test_style(settings),
             alpha=settings.alpha,
             alternative=settings.alternative,
+            maps_of_response=roles.response in analysis.method.source_columns(analysis.inputs),
         )
         analysis.notes.extend(regression.notes)
         return regression
@@ -163,6 +157,8 @@ def regression_settings(analysis: EigenmapAnalysis) -> RegressionSettings:
 
 def _verdict(model: LinearModel, settings: RegressionSettings) -> str:
     test = model.moran
+    if isnan(test.p_value):
+        return f"have a Moran's I of {test.statistic:z.4f}, which is not tested because the maps come from the response"
     state = f"show no significant {TESTED[settings.alternative]}"
     if test.p_value <= settings.alpha:
         state = "are spatially clustered" if test.z > 0 else "alternate between neighbours"

@@ -63,6 +63,7 @@ class ComponentMethod(Method[S]):
         scope_caption: The same, as a sentence to end a caption with.
         panel_note: What the linked views have to say about it.
         conventions: What the report's conventions have to say about it.
+        untested: Why the spatial pattern of its scores cannot be tested, if they were fitted to the map.
         model_note: What whoever saves its model has to know.
     """
 
@@ -70,7 +71,7 @@ class ComponentMethod(Method[S]):
     shares_loadings = False
     reads_values = True
     imputes = False
-    scope = scope_caption = model_note = ""
+    scope = scope_caption = model_note = untested = ""
     panel_note = "T² and Q are those of the ordinary PCA."
     conventions: tuple[str, ...] = ()
 

@@ -55,10 +55,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
     )
     conventions = ("Each local component takes the sign that agrees with its neighbours'.",)
     model_note = "A GWPCA model holds every row's values and place. Share it only as you would the data."
-    cluster_caution = (
-        "GWPCA's scores are differences from the local mean, so they show contrasts and not regional "
-        "clusters."
-    )
+    untested = "GWPCA's scores are differences from the local mean"
 
     def fit(self, inputs: Inputs[GwpcaSettings], /) -> ComponentFit:
         import pandas as pd
@@ -75,7 +72,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
             adaptive=settings.adaptive is not False,
             **self.arguments(inputs, pca),
         ).fit(inputs.values, geometry=inputs.dataset.shapes)
-        self.take_notes(inputs, fit)
+        inputs.add_notes(fit.notes_)
         local = fit.local_
         leading = [local.leading(name).rename(f"{name}_leading") for name in fit.component_names_]
         columns = [local.explained.rename("local_variance"), *leading, local.unclear.add_suffix("_unclear")]

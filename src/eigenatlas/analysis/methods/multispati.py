@@ -36,9 +36,7 @@ class MultispatiMethod(SpatialMethod[MultispatiSettings]):
     stores = "eigenatlas.spatial:Multispati"
     settings = MultispatiSettings
     needs_weights = True
-    cluster_caution = (
-        "MULTISPATI looks for spatial pattern, so the p-values of its scores' clusters are too small."
-    )
+    untested = "MULTISPATI picks its scores for their spatial pattern"
 
     def fit(self, inputs: Inputs[MultispatiSettings], /) -> ComponentFit:
         pca, settings, values, weights = (
@@ -51,7 +49,7 @@ class MultispatiMethod(SpatialMethod[MultispatiSettings]):
         fit = spatial.Multispati(
             pca.n_components_, settings.n_negative, style=settings.style, **self.arguments(inputs, pca)
         ).fit(values, weights=weights)
-        self.take_notes(inputs, fit)
+        inputs.add_notes(fit.notes_)
         lags = fit.lagged_scores(values, weights).add_suffix("_lag")
         return ComponentFit(
             fit, pca, columns=lags, test=fit.test(values, weights, shuffles) if shuffles else None

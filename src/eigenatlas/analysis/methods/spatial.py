@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from eigenatlas.analysis.methods.components import ComponentMethod, S
 from eigenatlas.analysis.settings import METHODS, Settings
-from eigenatlas.notes import Note, Setting, caution
+from eigenatlas.notes import Note, Setting
 from eigenatlas.numbers import general
 from eigenatlas.options import at_least, option
 
@@ -31,13 +31,7 @@ class ShuffleSettings(Settings):
 
 
 class SpatialMethod(ComponentMethod[S]):
-    """It is fitted on the values and the number of components of the ordinary PCA.
-
-    Attributes:
-        cluster_caution: Why cluster maps of its scores must be read with care.
-    """
-
-    cluster_caution = ""
+    """It is fitted on the values and the number of components of the ordinary PCA."""
 
     def arguments(self, inputs: Inputs[S], pca: PCA) -> dict[str, Any]:
         """The arguments that its estimator shares with the ordinary PCA."""
@@ -45,12 +39,6 @@ class SpatialMethod(ComponentMethod[S]):
 
         shared = {"scale": pca.scale, "ddof": pca.ddof, "seed": pca.seed, "missing": "drop"}
         return shared | naming_options(inputs.settings, list(inputs.values.columns))
-
-    def take_notes(self, inputs: Inputs[S], estimator: Any) -> None:
-        """Pass on the estimator's notes, and the caution about clusters if any will be mapped."""
-        inputs.add_notes(estimator.notes_)
-        if inputs.settings.mapped:
-            inputs.notes.append(caution(self.cluster_caution))
 
     def shuffles(self, inputs: Inputs[ShuffleSettings], usual: int, most_rows: int) -> int:
         """How many shuffles the test gets: unasked, the ``usual`` number on up to ``most_rows`` rows."""

@@ -47,9 +47,7 @@ class SpatialPcaMethod(SpatialMethod[SpatialPcaSettings]):
     needs_shapes = True
     has_own_kernel = True
     reads_values = False
-    cluster_caution = (
-        "SpatialPCA's scores are smooth by construction, so their clusters describe them and test nothing."
-    )
+    untested = "SpatialPCA's scores are smooth by construction"
 
     def check(self, settings: SpatialPcaSettings, /) -> None:
         super().check(settings)
@@ -69,7 +67,7 @@ class SpatialPcaMethod(SpatialMethod[SpatialPcaSettings]):
         if (fit.score_means_**2 > fit.explained_variance_).any():
             fit = fit.centered()
             inputs.notes.append(CENTRED)
-        self.take_notes(inputs, fit)
+        inputs.add_notes(fit.notes_)
         return ComponentFit(fit, pca, fit.scores_, inputs.values.iloc[:, :0])
 
     def project(self, model: Model, table: Any, /) -> pd.DataFrame:

@@ -79,7 +79,8 @@ def _spatial_layers(geography: Geography, shown: Shown) -> Iterator[Json]:
         layer = {"kind": "Box maps", "name": f"{name} box map", "component": name}
         yield layer | by_class(Classes.colored(boxes.classes, palette, ""), shown)
     for name, local in geography.clusters.items():
-        yield {"kind": "Clusters", "name": f"{name} clusters", "component": name} | by_cluster(local, shown)
+        classes = "clusters" if local.is_tested else "quadrants"
+        yield {"kind": "Clusters", "name": f"{name} {classes}", "component": name} | by_cluster(local, shown)
     for kind, result in geography.multivariate.items():
         yield {"kind": "Clusters", "name": MULTIVARIATE_NAMES[kind]} | by_cluster(result, shown)
 

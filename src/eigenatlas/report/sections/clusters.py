@@ -35,7 +35,8 @@ def _blocks(subject: Subject, geography: Geography) -> Iterator[Block]:
             yield Heading(name)
         caption = f"Box map of {name}: the four quarters of its scores, and the outliers beyond them."
         yield from _map(subject, f"box-map-{number}", caption, "box_map", geography.boxes[name])
-        caption = f"Local Moran clusters of {name}. High-High rows have high scores and high neighbours."
+        classes = "Local Moran clusters" if local.is_tested else "Moran quadrants"
+        caption = f"{classes} of {name}. High-High rows have high scores and high neighbours."
         yield from _map(subject, f"cluster-map-{number}", caption, "cluster_map", local)
         if number == 1:
             yield from _first_component(subject, geography, name)
@@ -51,13 +52,9 @@ def _first_component(subject: Subject, geography: Geography, name: str) -> Itera
     local = geography.clusters[name]
     for kind, result in geography.multivariate.items():
         yield from _map(subject, f"{kind}-map", MULTIVARIATE_CAPTIONS[kind], "cluster_map", result)
-    yield from _map(
-        subject,
-        "significance-map-1",
-        f"How significant each cluster of {name} is.",
-        "significance_map",
-        local,
-    )
+    if local.is_tested:
+        caption = f"How significant each cluster of {name} is."
+        yield from _map(subject, "significance-map-1", caption, "significance_map", local)
     yield Figure(
         "moran-scatter-1",
         f"Each row's standardised {name} against that of its neighbours.",

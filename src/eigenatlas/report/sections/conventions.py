@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.findings.geography import Geography
+from eigenatlas.autocorrelation import PermutedResult
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Bullets, Section
 from eigenatlas.report.subject import Subject
@@ -61,12 +62,14 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
 
 
 def _spatial_conventions(geography: Geography) -> Iterator[str]:
-    settings, local = geography.settings, next(iter(geography.clusters.values()))
+    settings, first = geography.settings, next(iter(geography.clusters.values()))
+    local = first if first.is_tested else geography.multivariate.get("geary")
     style = "scaled to sum to 1 in each row" if settings.style == "row" else "used as they are"
     yield f"Neighbours are by {geography.weights.description}, and their weights are {style}."
     sides = tables.SIDES[settings.alternative]
-    yield (
-        f"Local p-values are {sides}, from {local.permutations:,} conditional permutations. Rows are significant "
-        f"{CORRECTIONS[settings.correction].format(alpha=settings.alpha)}."
-    )
+    if isinstance(local, PermutedResult):
+        yield (
+            f"Local p-values are {sides}, from {local.permutations:,} conditional permutations. Rows are "
+            f"significant {CORRECTIONS[settings.correction].format(alpha=settings.alpha)}."
+        )
     yield "Box maps cut at the quartiles, and at 1.5 interquartile ranges beyond them."

@@ -135,11 +135,7 @@ def _screening(subject: MapSubject, screening: Screening) -> Iterator[Block]:
 
 def _regression(subject: MapSubject, regression: Regression) -> Iterator[Block]:
     analysis = subject.analysis
-    yield Paragraph(
-        "Clustered residuals mean that a model misses something spatial, and that its p-values are too small. "
-        "So are they if its maps were built from the response, or picked by looking at it, whether by "
-        "filtering or from the screening above."
-    )
+    yield Paragraph("Clustered residuals mean that a model misses something spatial.")
     yield tables.models(regression)
     yield from tables.filtering(regression)
     residuals = {
@@ -165,7 +161,7 @@ def _conventions(analysis: EigenmapAnalysis) -> Iterator[str]:
         )
         yield (
             f"Neighbours are by {analysis.weights.description}. In Moran's I and in lags, their weights are "
-            f"{style}. The test of a map is two-sided, under randomisation."
+            f"{style}."
         )
     if analysis.regression is not None:
         test = regression_settings(analysis)

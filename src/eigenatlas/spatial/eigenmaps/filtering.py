@@ -42,7 +42,7 @@ def filter_steps(
 
 
 class _Search:
-    """The fit as cross-products, which one pass over the rows gives. No later step looks at a row.
+    """The fit as cross-products, which one pass over the rows gives. Only the test looks at the rows again.
 
     The columns B are the model's orthonormal basis, the candidates, and last the residuals. Adding a map
     sweeps it out of the later ones, and updates B'B, B'UB and B'U²B to match.
@@ -55,6 +55,7 @@ class _Search:
         rounding = np.square(1e-13 * candidates.mean(axis=0))
         self._least = len(rest) * (LEAST_LEFT * candidates.var(axis=0) + rounding)
         columns = np.hstack([design.basis, design.residuals(rest)])
+        self._columns, self._mixes = columns, np.eye(columns.shape[1])
         lagged = test.links @ columns
         self._forms = np.array([columns.T @ columns, columns.T @ lagged, lagged.T @ lagged])
 
@@ -78,10 +79,12 @@ class _Search:
         parts[place] = 0
         forms -= forms[:, :, [place]] * parts
         forms -= forms[:, [place]] * parts[:, None]
+        self._mixes[:, place] /= length
+        self._mixes -= self._mixes[:, [place]] * parts
         self._inside.append(place)
 
     def outcome(self) -> ResidualMoran:
-        plain, linked, twice_linked = self._forms
+        _, linked, twice_linked = self._forms
         inner = linked[np.ix_(self._inside, self._inside)]
         lagged_squares = float(twice_linked.diagonal()[self._inside].sum())
-        return self._test.outcome(float(linked[-1, -1] / plain[-1, -1]), inner, lagged_squares)
+        return self._test.outcome(self._columns @ self._mixes[:, -1], inner, lagged_squares)

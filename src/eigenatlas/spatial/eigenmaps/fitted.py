@@ -124,8 +124,9 @@ class EigenvectorMaps(BaseEstimator):
     Attributes:
         vectors_: One column of unit length for each map, and one row for each row of the input. Islands
             and rows with a gap hold NaN.
-        table_: One row for each map: ``eigenvalue``; ``moran`` with the ``expectation``, ``variance``,
-            ``z`` and two-sided ``p_value`` of its test under randomisation; and ``spread``.
+        table_: One row for each map: ``eigenvalue``; ``moran`` with its ``expectation``, ``variance``
+            and ``z`` under randomisation; and ``spread``. The maps are built to be autocorrelated, so there is
+            nothing to test, and ``p_value`` is NaN.
         n_samples_: The number of sites.
         notes_: What was left out or tied, in sentences.
     """
@@ -158,9 +159,9 @@ class EigenvectorMaps(BaseEstimator):
     def _keep(self, graph: SiteGraph, sets: list[NamedEigenvectors], notes: list[str]) -> Self:
         names = [name for found in sets for name in found.names]
         vectors = sets[0].vectors if len(sets) == 1 else np.vstack([found.vectors for found in sets])
-        tests = moran(vectors.T, Weights.adopt(graph.links, None, ""), "raw").table
+        tests = moran(vectors.T, Weights.adopt(graph.links, None, ""), "raw", normal=True).table
         values = np.concatenate([found.values for found in sets])
-        self.table_ = map_table(values, tests, spread_of(vectors), names)
+        self.table_ = map_table(values, tests.assign(p_value=np.nan), spread_of(vectors), names)
         self.vectors_ = graph.frame(vectors, names)
         self.n_samples_ = len(graph.rows)
         self.notes_ = [*graph.notes, *notes, *(note for found in sets for note in found.notes)]

@@ -1,6 +1,6 @@
 """One linear model, with Cliff and Ord's test of the autocorrelation in its residuals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ from scipy.linalg import qr, solve_triangular
 from scipy.special import stdtr
 
 from eigenatlas.arrays import Floats
-from eigenatlas.autocorrelation import normal_p_value
+from eigenatlas.autocorrelation.significance import tail_p_value
+from eigenatlas.autocorrelation.tails import Tails
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted
@@ -17,17 +18,25 @@ from eigenatlas.summaries import Summarized
 
 # A term with less than this share of its length left, once the others are taken out, adds nothing.
 COLLINEAR = 1e-7
+# Coefficients are tested only if the two-sided test of the residuals has a p-value above this.
+INDEPENDENT = 0.05
 
 
 @dataclass(frozen=True)
 class ResidualMoran:
-    """Moran's I of residuals, with its moments under normal errors, given the model's terms."""
+    """Moran's I of residuals, with its moments under normal errors, given the model's terms.
+
+    The p-value also allows for skewness and outliers, as that of `moran` does.
+    """
 
     statistic: float
     expectation: float
     variance: float
     z: float
     p_value: float
+
+    def __str__(self) -> str:
+        return f"{self.statistic:.4f}" + ("" if np.isnan(self.p_value) else f" (p = {self.p_value:.3g})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +46,7 @@ class ResidualTest:
     links: Any
     squares: float
     alternative: str
+    tails: Tails
 
     @classmethod
     def of(cls, links: Any, alternative: str) -> "ResidualTest":
@@ -47,10 +57,11 @@ class ResidualTest:
             )
         both_ways = (links + links.T).tocsr()
         both_ways.data *= links.shape[0] / (2 * total)
-        return cls(both_ways, float(both_ways.data @ both_ways.data), alternative)
+        return cls(both_ways, float(both_ways.data @ both_ways.data), alternative, Tails(both_ways))
 
-    def outcome(self, statistic: float, inner: Floats, lagged_squares: float) -> ResidualMoran:
+    def outcome(self, residuals: Floats, inner: Floats, lagged_squares: float) -> ResidualMoran:
         """The test, from Q'UQ and the sum of the squares of UQ, for an orthonormal basis Q of the terms."""
+        statistic = float(residuals @ (self.links @ residuals) / (residuals @ residuals))
         freedom = self.links.shape[0] - len(inner)
         expectation = -float(np.trace(inner)) / freedom
         spread = self.squares - 2 * lagged_squares + float(np.vdot(inner, inner))
@@ -59,7 +70,8 @@ class ResidualTest:
         if variance <= 1e-11 * self.squares / freedom**2:
             return ResidualMoran(statistic, expectation, 0.0, 0.0, 1.0)
         z = (statistic - expectation) / variance**0.5
-        return ResidualMoran(statistic, expectation, variance, z, float(normal_p_value(z, self.alternative)))
+        p_value = tail_p_value(*self.tails.of_residuals(residuals, z), self.alternative)
+        return ResidualMoran(statistic, expectation, variance, z, p_value.item())
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,7 +80,7 @@ class LinearModel(Summarized):
 
     Attributes:
         coefficients: One row for each term, from ``intercept`` on: ``estimate``, ``standard_error``, ``t``
-            and the two-sided ``p_value``.
+            and the two-sided ``p_value``. That is NaN where it would not hold; see `regress`.
         r_squared: The share of the response's variance that the terms explain.
         adjusted_r_squared: That share, corrected for the number of terms.
         aic: −2·log-likelihood + 2·terms, as in statsmodels. R counts the variance too, and gives 2 more.
@@ -83,14 +95,21 @@ class LinearModel(Summarized):
     moran: ResidualMoran
     residuals: pd.Series
 
+    def testing(self, terms: int) -> "LinearModel":
+        """The same model, with p-values for no more than its first ``terms``."""
+        p_values = self.coefficients["p_value"].iloc[:terms]
+        return replace(self, coefficients=self.coefficients.assign(p_value=p_values))
+
     def _summary(self) -> tuple[str, dict[str, str]]:
-        terms = self.coefficients.itertuples()
-        facts = {str(term.Index): f"{term.estimate:.4g} ± {term.standard_error:.4g}" for term in terms}
-        moran = f"{self.moran.statistic:.4f} (p = {self.moran.p_value:.3g})"
+        facts = {
+            str(term.Index): f"{term.estimate:.4g}"
+            + ("" if np.isnan(term.p_value) else f" ± {term.standard_error:.4g}")
+            for term in self.coefficients.itertuples()
+        }
         return "Linear model", facts | {
             "R²": f"{self.r_squared:.4f}",
             "AIC": f"{self.aic:.2f}",
-            "Moran's I": moran,
+            "Moran's I": str(self.moran),
         }
 
 
@@ -162,12 +181,15 @@ class Design:
             "p_value": 2 * stdtr(rows - size, -abs(t)),
         }
         lagged = test.links @ self.basis
-        statistic = float(residuals @ (test.links @ residuals)) / left
+        forms = self.basis.T @ lagged, float(np.vdot(lagged, lagged))
+        moran = two_sided = test.outcome(residuals, *forms)
+        if test.alternative != "two-sided":
+            two_sided = replace(test, alternative="two-sided").outcome(residuals, *forms)
         return LinearModel(
             pd.DataFrame(table, pd.Index(self.names, name="term")),
             max(0.0, 1 - left / total) if size > 1 else 0.0,
             1 - left / total * (rows - 1) / (rows - size) if size > 1 else 0.0,
             float(rows * (np.log(2 * np.pi * left / rows) + 1) + 2 * size),
-            test.outcome(statistic, self.basis.T @ lagged, float(np.vdot(lagged, lagged))),
+            moran,
             as_column(residuals),
-        )
+        ).testing(size if two_sided.p_value > INDEPENDENT else 0)

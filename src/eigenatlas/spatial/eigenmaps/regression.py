@@ -1,7 +1,7 @@
 """A response on its predictors, alone and with space added in three ways."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -79,8 +79,7 @@ class Regression(Summarized):
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return f"Regression of {self.response} over {counted(self.rows, 'row')}", {
-            name: f"R² {model.r_squared:.4f}, AIC {model.aic:.2f}, residuals' Moran's I "
-            f"{model.moran.statistic:.4f} (p = {model.moran.p_value:.3g})"
+            name: f"R² {model.r_squared:.4f}, AIC {model.aic:.2f}, residuals' Moran's I {model.moran}"
             for name, model in self.models.items()
         }
 
@@ -96,14 +95,15 @@ def regress(
     style: str = "row",
     alpha: float = 0.05,
     alternative: str = "two-sided",
+    maps_of_response: bool = False,
 ) -> Regression:
     """Fit a response by least squares, and compare the plain model with those that take in space.
 
     Every model's residuals get Moran's test with Cliff and Ord's moments. A row with a gap anywhere is left
     out of all models, with its links, and so is a row then without neighbours.
 
-    Maps that were built from the response, or picked by looking at it as filtering does, make the usual
-    p-values too small.
+    A coefficient has a p-value only where that holds: in a model whose residuals show no autocorrelation,
+    and whose maps were neither built from the response nor picked by filtering. Maps themselves get none.
 
     Args:
         response: One column. Labelled rows are matched by label throughout, and arrays by position.
@@ -117,6 +117,7 @@ def regress(
         style: ``"row"`` scales each row's weights to sum to 1; ``"raw"`` uses them as they are.
         alpha: The significance level at which filtering stops.
         alternative: The residuals' test, as in `moran`.
+        maps_of_response: Whether the response went into ``maps``. Their model then has no p-values.
 
     Returns:
         Every model that was asked for, with its coefficients, its fit and its residuals' test.
@@ -168,6 +169,13 @@ def regress(
         )
         for name, design in designs.items()
     }
+    if chosen:
+        model = models["maps"].testing(0 if maps_of_response else 1 + len(plain))
+        models["maps"] = (
+            replace(model, moran=replace(model.moran, p_value=np.nan)) if maps_of_response else model
+        )
+    if len(steps):
+        models["filtered"] = models["filtered"].testing(0)
     if offered:
         notes += _filter_notes(models["filtered"], len(steps), len(offered), alpha)
     return Regression(
@@ -238,23 +246,14 @@ def _joined(predictors: dict[str, Floats], more: dict[str, Floats]) -> dict[str,
 
 
 def _filter_notes(model: LinearModel, picked: int, offered: int, alpha: float) -> list[str]:
-    notes: list[str] = []
-    if model.moran.p_value <= alpha:
-        advice = (
-            Note("more maps with ", COMPONENTS)
-            if model.moran.z > 0
-            else Note("negative maps with ", Setting("negative", argument="n_negative"))
-        )
-        notes.append(
-            Note(
-                f"Filtering took {picked:,} of {counted(offered, 'map')}, and the residuals are still "
-                "autocorrelated. Offer it ",
-                advice,
-                ".",
-            )
-        )
-    if picked:
-        notes.append(
-            "Filtering picked its maps by looking at the response, so that model's p-values are too small."
-        )
-    return notes
+    if model.moran.p_value > alpha:
+        return []
+    advice = (
+        Note("more maps with ", COMPONENTS)
+        if model.moran.z > 0
+        else Note("negative maps with ", Setting("negative", argument="n_negative"))
+    )
+    took = (
+        f"Filtering took {picked:,} of {counted(offered, 'map')}, and the residuals are still autocorrelated."
+    )
+    return [Note(took, " Offer it ", advice, ".")]
