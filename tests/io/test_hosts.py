@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 import eigenatlas as ea
+from eigenatlas.data.dataset import Dataset
 from eigenatlas.io.atomic import shared_folder
 from eigenatlas.io.layers.geopackage import open_database
 from eigenatlas.io.reading import open_file
@@ -93,7 +94,7 @@ def test_the_workers_folder_is_as_open_as_the_destination(mode, tmp_path):
 @posix_only
 def test_a_cluster_saves_its_parts_outside_the_private_draft(towns, tmp_path):
     def seen_by_a_worker(batch, key):
-        part, notes = sink.saver(batch, batch[["rate"]], key)
+        part, notes = sink.saver(Dataset(batch), batch[["rate"]], key)
         mode = part.parent.stat().st_mode
         sink.collect((part, notes))
         return part.parent.parent, mode

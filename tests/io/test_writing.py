@@ -63,6 +63,8 @@ def test_every_format_reads_back(suffix, scored, towns, tmp_path):
         np.testing.assert_allclose(back.PC1, scored.PC1, rtol=1e-15)
         assert back.cluster.dropna().tolist() == scored.cluster.dropna().tolist()
         assert back.odd.isna().tolist() == scored.odd.isna().tolist()
+    if suffix == "geojson":
+        scored = scored.to_crs(4326)
     if suffix != "xlsx":
         assert back.geometry.tolist() == scored.geometry.tolist()
         assert back.crs == (None if suffix in ("csv", "tsv") else scored.crs)

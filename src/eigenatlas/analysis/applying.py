@@ -60,7 +60,10 @@ def apply_model(model: Model, source: Source, sink: Sink | None) -> Applied:
         # The first rows know where a file's stray cells are, so a refusal from them is the clearest.
         model.prepare(source.head)
         model, columns = _by_name(model, source.head)
-    without_rows = replace(source.head, table=pd.DataFrame())
+    if sink is not None:
+        by_name = model.method.reads_values and not model.has_bands
+        sink.expect(columns or (model.columns_in(source.head.table) if by_name else source.head.columns))
+    without_rows = replace(source.head, table=pd.DataFrame(), originals=None)
     applied = score_batches(source, partial(_score, model, without_rows, columns), columns, sink)
     return replace(applied, notes=[*source.head.notes, *_notes(applied)])
 

@@ -92,12 +92,14 @@ def run(
     if method.needs_weights or any(each.needs_weights for each in findings):
         _ = inputs.weights
     result = workflow.result_type(workflow, inputs, method.fit(inputs), findings)
+    if sink is not None:
+        sink.expect(inputs.plan.columns)
     if not source.is_whole:
         result = second_pass(result, source, sink, one_pass)
     for finding in findings:
         if not finding.on_demand:
             result.found(finding.name)
     if source.is_whole and sink is not None:
-        sink.collect(sink.saver(result.dataset.table, result.columns(), (0, 0)))
+        sink.collect(sink.saver(result.dataset, result.columns(), (0, 0)))
     result.notes[:] = [worded(note, Setting.as_keyword) for note in result.notes]
     return result

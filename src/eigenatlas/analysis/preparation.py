@@ -33,6 +33,8 @@ from eigenatlas.errors import InputError
 
 # The reading, the roles and each step settle in turn, so only a file that keeps changing needs more.
 MOST_PASSES = 12
+# In these roles, 250.00 and 250.0 may be different codes.
+LABELS = (Role.ID, Role.GROUP, Role.CLUSTER, Role.ROW_FILTER)
 
 LastPass = tuple[FirstPass, PassSummary]
 
@@ -85,6 +87,9 @@ def _draft(
     if choices.variables is None and not dataset.long:
         refuse_matrix(dataset.table)
         refuse_long(dataset.table, codebook.variables, source.is_whole)
+    labels = {name for role in LABELS for name in codebook.columns(role)} - set(codebook.variables)
+    if source.keep_codes(labels & set(source.head.columns)):
+        return _draft(source, settings, method, None)
     if bands is not None:
         notes += spectral.band_notes(dataset, bands, codebook, preparation)
 

@@ -1,6 +1,6 @@
 """A table with everything that is known about it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from eigenatlas.data.codebook import Codebook
 from eigenatlas.data.frames import as_frame, is_numeric
+from eigenatlas.data.originals import FileRows, Originals, Spelling, spread
 from eigenatlas.data.reshape import long_columns, widen
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
@@ -59,6 +60,9 @@ class Dataset:
         long: The indicator's and the value's column of the long table that this one was made from.
         keys: The columns that tell the rows of such a table apart.
         codebook: What each column is, once an analysis has decided that.
+        originals: The way back to the file's own cells, if the rows are still those of a file.
+        spelled: In a table to be written, the columns of text that spell numbers.
+        feature_id: In a table to be written, the column of a layer's feature ids.
     """
 
     table: pd.DataFrame
@@ -71,6 +75,9 @@ class Dataset:
     long: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
     codebook: Codebook | None = None
+    originals: Originals | None = None
+    spelled: frozenset[str] = frozenset()
+    feature_id: str | None = None
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
@@ -130,7 +137,7 @@ class Dataset:
             self.require_numeric([value])
             table, keys, notes = widen(self.table, indicator, value)
             return (
-                replace(self, table=table, long=(indicator, value), keys=keys)
+                replace(self, table=table, long=(indicator, value), keys=keys, originals=None)
                 .noted(*notes)
                 .arranged(**layout)
             )
@@ -144,7 +151,63 @@ class Dataset:
             for name, cells in self.stray_cells.items()
             if name in table and not is_numeric(table[name].dtype)
         }
-        return replace(self, table=table, arrangement=arrangement, stray_cells=stray_cells).noted(*notes)
+        originals = None if arrangement is not None and arrangement.transposed else self.originals
+        return replace(
+            self, table=table, arrangement=arrangement, stray_cells=stray_cells, originals=originals
+        ).noted(*notes)
+
+    def _file_rows(self, numbers: Collection[str] = ()) -> FileRows | None:
+        fits = self.originals is not None and self.originals.rows == len(self.table)
+        return self.originals.read(numbers) if self.originals is not None and fits else None
+
+    def spellings(self, columns: Collection[str]) -> dict[str, Spelling]:
+        """How the file writes the numbers of these columns."""
+        rows = self._file_rows() if columns else None
+        return {} if rows is None else {name: Spelling.of(rows.text(name)) for name in columns}
+
+    def codes(self, columns: Collection[str]) -> list[str]:
+        """Those of the columns whose numbers are spelt like codes, as 250.00 is beside 250.0."""
+        doubtful = () if self.originals is None else self.originals.doubtful
+        numeric = [name for name in columns if name in doubtful and is_numeric(self.table[name].dtype)]
+        return [name for name, spelling in self.spellings(numeric).items() if spelling.is_code]
+
+    def with_text(self, columns: Collection[str]) -> Self:
+        """With the file's own text in place of the numbers of these columns. Gaps stay gaps."""
+        if not columns or (rows := self._file_rows()) is None:
+            return self
+        table = self.table.copy(deep=False)
+        for name in columns:
+            table[name] = rows.text(name).set_axis(table.index).mask(table[name].isna())
+        return replace(self, table=table)
+
+    def with_key(self, name: str) -> Self:
+        """Ready for a join on this column, which may hold codes or be a layer's feature id."""
+        if name in self.table:
+            return self.with_text(self.codes([name]))
+        if (rows := self._file_rows()) is None or rows.feature_id != name:
+            return self
+        return replace(self, table=self.table.assign(**{name: rows.table[name].array}))
+
+    def restored(self, added: pd.DataFrame, numbers: Collection[str]) -> Self:
+        """The rows and columns as the file has them, with further columns for the parsed rows.
+
+        ``numbers`` are as for `Originals.read`. There are none if the table is to be written as text.
+        """
+        table, shapes = self.table, self.shapes
+        if (rows := self._file_rows(numbers)) is None:
+            return replace(self, table=pd.concat([table, added], axis=1))
+        # Only a file of text can hold shapes that were given as WKT in their own spelling.
+        replaced = {shapes.name} if shapes is not None and (numbers or self.origin.boundaries) else set()
+        own = set(rows.table) - replaced
+        has_id = rows.feature_id is not None and (rows.feature_id in table or not rows.is_numbered)
+        names = [*([rows.feature_id] if has_id and rows.feature_id not in table else []), *table]
+        others = pd.concat([pd.DataFrame(table)[[name for name in table if name not in own]], added], axis=1)
+        parts = [rows.table[[name for name in names if name in own]], spread(others, rows.kept)]
+        whole = pd.concat(parts, axis=1)[[*names, *added]]
+        if shapes is not None and shapes.name not in own:
+            whole = type(table)(whole, geometry=shapes.name)
+        feature_id = rows.feature_id if has_id else None
+        return replace(self, table=whole, originals=None, spelled=rows.spelled, feature_id=feature_id)
 
     def numbers(self, columns: list[str]) -> pd.DataFrame:
         """Those columns as a plain DataFrame of NumPy numbers, copied only where they are stored otherwise."""

@@ -1,6 +1,6 @@
 """A table as batches of rows. One in memory is a single batch, and a large file is many."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -24,7 +24,7 @@ Summary = TypeVar("Summary", bound=Mergeable)
 # Tells a batch from all others, wherever it is read: the number of its piece of the file, and its number in that.
 BatchKey: TypeAlias = tuple[int, int]
 # Saves a batch with its results on the machine that scored it, and returns a receipt.
-Saver: TypeAlias = Callable[[pd.DataFrame, pd.DataFrame, BatchKey], Any]
+Saver: TypeAlias = Callable[[Dataset, pd.DataFrame, BatchKey], Any]
 
 
 class Source(Protocol):
@@ -42,9 +42,9 @@ class Source(Protocol):
     rows: int
     misread: bool
 
-    def map(
+    def map_datasets(
         self,
-        work: Callable[[pd.DataFrame, BatchKey], Summary],
+        work: Callable[[Dataset, BatchKey], Summary],
         label: str,
         columns: Sequence[str] | None = None,
         /,
@@ -52,16 +52,34 @@ class Source(Protocol):
         """The summaries that ``work`` gives of consecutive rows. It must pickle, and needs only ``columns``."""
         ...
 
+    def map(
+        self,
+        work: Callable[[pd.DataFrame, BatchKey], Summary],
+        label: str,
+        columns: Sequence[str] | None = None,
+        /,
+    ) -> Generator[Summary, None, None]:
+        """Like `map_datasets`, for work on the parsed table alone."""
+        return self.map_datasets(partial(_on_table, work), label, columns)
+
+    def codes(self, columns: Collection[str]) -> list[str]:
+        """Those of the columns whose numbers are spelt like codes, judged by all rows."""
+        ...
+
+    def keep_codes(self, columns: Collection[str]) -> bool:
+        """From now on, give those of the columns that are `codes` as text. Returns whether ``head`` is new."""
+        ...
+
     def settle(self) -> None:
         """Make sure that every later batch has the right values, and the same types as all others."""
         ...
 
     @staticmethod
-    def restore(batch: Dataset, results: pd.DataFrame) -> Dataset:
+    def restore(batch: Dataset, results: pd.DataFrame, numbers: Collection[str] = ()) -> Dataset:
         """A batch's results in the source's own shape, with only the notes on that.
 
         A table gets them as columns beside its own. None of its own is replaced, even one whose name differs
-        only in letter case.
+        only in letter case. ``numbers`` are as for `Dataset.restored`.
         """
         table = batch.table
         added = align(results, table.index, len(table), ("the new columns", "the table"))
@@ -69,7 +87,7 @@ class Source(Protocol):
         names = distinct(wanted, taken=map(str, table.columns))
         changes = renamings(wanted, names)
         notes = (f"The table keeps its own columns, so among the new ones {changes}.",) if changes else ()
-        return replace(batch, table=pd.concat([table, added.set_axis(names, axis=1)], axis=1), notes=notes)
+        return replace(batch.restored(added.set_axis(names, axis=1), numbers), notes=notes)
 
 
 class TableSource(Source):
@@ -81,14 +99,21 @@ class TableSource(Source):
     def __init__(self, dataset: Dataset) -> None:
         self.head, self.rows = dataset, len(dataset.table)
 
-    def map(
+    def map_datasets(
         self,
-        work: Callable[[pd.DataFrame, BatchKey], Summary],
+        work: Callable[[Dataset, BatchKey], Summary],
         _label: str,
         _columns: Sequence[str] | None = None,
         /,
     ) -> Generator[Summary, None, None]:
-        yield work(self.head.table, (0, 0))
+        yield work(self.head, (0, 0))
+
+    def codes(self, columns: Collection[str]) -> list[str]:
+        return self.head.codes(columns)
+
+    def keep_codes(self, columns: Collection[str]) -> bool:
+        self.head = self.head.with_text(codes := self.codes(columns))
+        return bool(codes)
 
     def settle(self) -> None:
         """Its values and types are final already."""
@@ -96,6 +121,10 @@ class TableSource(Source):
 
 class Sink(Protocol):
     """Where rows go with their results. ``saver`` runs beside each batch, and `collect` in row order."""
+
+    def expect(self, measured: Collection[str], /) -> None:
+        """Learn, before any rows come, which columns the results are computed from."""
+        ...
 
     @property
     def saver(self) -> Saver: ...
@@ -120,7 +149,7 @@ def score_batches(
         return saved.summary
 
     # Closing stops the work under way, before the folder that it writes to is removed.
-    with closing(source.map(work, "Scoring", columns if sink is None else None)) as batches:
+    with closing(source.map_datasets(work, "Scoring", columns if sink is None else None)) as batches:
         return reduce(add, map(collected, batches))
 
 
@@ -133,6 +162,10 @@ class _Saved:
         return _Saved(self.summary + other.summary, self.receipts + other.receipts)
 
 
-def _score_and_save(score: Any, save: Saver | None, batch: pd.DataFrame, key: BatchKey) -> _Saved:
-    summary, results = score(batch, key)
+def _on_table(work: Callable[[pd.DataFrame, BatchKey], Summary], batch: Dataset, key: BatchKey) -> Summary:
+    return work(batch.table, key)
+
+
+def _score_and_save(score: Any, save: Saver | None, batch: Dataset, key: BatchKey) -> _Saved:
+    summary, results = score(batch.table, key)
     return _Saved(summary, [] if save is None else [save(batch, results, key)])

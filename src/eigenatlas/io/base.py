@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import pandas as pd
 
@@ -47,7 +47,7 @@ class BatchWriter(Protocol):
     """Writes a file from parts, each of which is saved on the machine that has its rows."""
 
     @property
-    def save_part(self) -> Callable[[pd.DataFrame, Path], None]:
+    def save_part(self) -> Callable[[Dataset, Path], None]:
         """Saves a batch under a path. It must pickle."""
         ...
 
@@ -78,7 +78,8 @@ class Format:
         write_options: Which of layer and sheets the writer uses.
         check_output: Refuses a path, or a table if one is given, that ``write`` would fail on.
         write: Writes a table with unique text names, and returns notes.
-        batch_writer: Starts a file at a path, given the Arrow types of columns whose rows may not show them.
+        batch_writer: Starts a file at a path.
+        has_types: Whether it stores numbers as numbers, and so without their spelling.
     """
 
     name: str
@@ -98,7 +99,8 @@ class Format:
     write_options: tuple[str, ...] = ()
     check_output: Callable[[Path, pd.DataFrame | None], None] | None = None
     write: Callable[[Dataset, Output], list[str]] | None = None
-    batch_writer: Callable[[Path, Mapping[str, Any]], BatchWriter] | None = None
+    batch_writer: Callable[[Path], BatchWriter] | None = None
+    has_types: bool = True
 
 
 def sidecar(path: Path, suffix: str) -> Path | None:

@@ -1,7 +1,8 @@
 """A file as a `Source`: what the formats that can be streamed have in common."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
@@ -11,6 +12,7 @@ import pandas as pd
 
 from eigenatlas.data.dataset import Dataset, Origin
 from eigenatlas.data.draft.measurements import SAMPLE_CELLS, SAMPLE_ROWS
+from eigenatlas.data.originals import Spelling
 from eigenatlas.data.source import BatchKey, Source, Summary
 from eigenatlas.io.base import LocalFile
 from eigenatlas.io.cells.inference import TypeInference
@@ -21,7 +23,7 @@ from eigenatlas.parallel import in_threads
 from eigenatlas.spectra.transposed import MOST_BANDS
 
 # Gives the batches of one piece of a file, with their statistics while the types are unsettled. It pickles.
-PieceReader: TypeAlias = Callable[[Any], Iterator[tuple[pd.DataFrame, ColumnStatistics | None]]]
+PieceReader: TypeAlias = Callable[[Any], Iterator[tuple[Dataset, ColumnStatistics | None]]]
 
 
 class Runner(Protocol):
@@ -47,7 +49,6 @@ class FileSource(Source):
         path: The file or folder that the pieces are read from.
         cluster: Where the pieces are worked on, or None for this machine.
         obstacle: Why the file cannot be streamed after all, as a clause.
-        arrow_types: The Arrow type of each column whose first rows may not show it.
     """
 
     is_whole = False
@@ -70,7 +71,8 @@ class FileSource(Source):
         self.path, self.misread = file.path, False
         self.cluster: Runner | None = None
         self.obstacle: str | None = None
-        self.arrow_types: dict[str, Any] = {}
+        self._is_code: dict[str, bool] = {}
+        self._as_text: list[str] = []
         self._renamed: dict[str, str] = {}
         self._arrange()
 
@@ -81,6 +83,10 @@ class FileSource(Source):
     @abstractmethod
     def _reader(self, columns: Sequence[str] | None) -> PieceReader:
         """Reads at least these columns, or all for None."""
+
+    def _doubtful(self) -> frozenset[str]:
+        """The numeric columns whose spelling may say more than their numbers."""
+        return frozenset() if self.inference is None else self.inference.doubtful()
 
     def _skip(self, count: int) -> None:
         """Start so many rows later."""
@@ -107,6 +113,8 @@ class FileSource(Source):
 
     def _set_head(self, first: Dataset) -> None:
         table = first.table.rename(columns=self._renamed) if self._renamed else first.table
+        if self._as_text:
+            table = table.assign(**self._first_text(len(table)))
         head = replace(first, table=table, arrangement=self._arranged.arrangement).noted(
             *self._arranged.notes
         )
@@ -114,9 +122,35 @@ class FileSource(Source):
         # The shapes only tell which columns are coordinates, so the notes on them are dropped.
         self.head = replace(locate(head, self.options.xy, self.options.crs), notes=head.notes)
 
-    def map(
+    def _first_text(self, rows: int) -> pd.DataFrame:
+        """So many of the first cells of the columns that are kept as text."""
+        reader, parts = self._reader(self._as_text), list[pd.DataFrame]()
+        with closing(batch for piece in self.pieces for batch, _ in reader(piece)) as batches:
+            while sum(map(len, parts)) < rows:
+                parts.append(next(batches).with_text(self._as_text).table[self._as_text])
+        return pd.concat(parts, ignore_index=True).head(rows)
+
+    def _unjudged(self, columns: Collection[str]) -> list[str]:
+        new = set(columns) - set(self._is_code) - set(self._renamed)
+        return sorted(new & self._doubtful()) if new else []
+
+    def codes(self, columns: Collection[str]) -> list[str]:
+        if self._unjudged(columns):
+            self.settle()
+        if names := self._unjudged(columns):
+            found = reduce(add, self.map_datasets(partial(_spellings, names), "Checking", names)).columns
+            self._is_code |= {name: spelling.is_code for name, spelling in found.items()}
+        return [name for name in columns if self._is_code.get(name)]
+
+    def keep_codes(self, columns: Collection[str]) -> bool:
+        if is_new := bool(self._unjudged(columns)):
+            self._as_text += self.codes(self._unjudged(columns))
+            self._set_head(self._first_rows())
+        return is_new
+
+    def map_datasets(
         self,
-        work: Callable[[pd.DataFrame, BatchKey], Summary],
+        work: Callable[[Dataset, BatchKey], Summary],
         label: str,
         columns: Sequence[str] | None = None,
         /,
@@ -124,7 +158,8 @@ class FileSource(Source):
         """The summary that ``work`` gives of each piece that has rows, in order."""
         stored = {shown: name for name, shown in self._renamed.items()}
         reader = self._reader(None if columns is None else [stored.get(name, name) for name in columns])
-        task, run = partial(_work_on, reader, self._renamed, work), self.cluster or self._run_here
+        as_text = [name for name in self._as_text if columns is None or name in columns]
+        task, run = partial(_work_on, reader, self._renamed, as_text, work), self.cluster or self._run_here
         rows, statistics = 0, None
         for outcome in run(task, list(enumerate(self.pieces)), f"{label} {self.file.name}"):
             if outcome is not None:
@@ -154,14 +189,28 @@ class _Outcome:
         return _Outcome(self.rows + other.rows, self.summary + other.summary, statistics)
 
 
+@dataclass(frozen=True, eq=False)
+class _Spellings:
+    columns: dict[str, Spelling]
+
+    def __add__(self, other: "_Spellings") -> "_Spellings":
+        return _Spellings({name: spelling + other.columns[name] for name, spelling in self.columns.items()})
+
+
+def _spellings(columns: list[str], batch: Dataset, _key: BatchKey) -> _Spellings:
+    return _Spellings(batch.spellings(columns))
+
+
 def _work_on(
-    reader: PieceReader, renamed: dict[str, str], work: Any, item: tuple[int, Any]
+    reader: PieceReader, renamed: dict[str, str], as_text: list[str], work: Any, item: tuple[int, Any]
 ) -> _Outcome | None:
+    def shown(batch: Dataset) -> Dataset:
+        batch = batch.with_text(as_text)
+        return replace(batch, table=batch.table.rename(columns=renamed)) if renamed else batch
+
     number, piece = item
     outcomes = (
-        _Outcome(
-            len(batch), work(batch.rename(columns=renamed) if renamed else batch, (number, place)), statistics
-        )
+        _Outcome(len(batch.table), work(shown(batch), (number, place)), statistics)
         for place, (batch, statistics) in enumerate(reader(piece))
     )
     first = next(outcomes, None)

@@ -56,7 +56,10 @@ def _joined(dataset: Dataset, job: Job) -> Dataset:
     if joining.join is None or joining.on is None:
         return dataset
     with open_file(joining.join, layer=joining.join_layer) as boundaries:
-        dataset = join_datasets(dataset, boundaries.read(), joining.on)
+        ours, _, theirs = (name.strip() for name in joining.on.partition("="))
+        dataset = join_datasets(
+            dataset.with_key(ours), boundaries.read().with_key(theirs or ours), joining.on
+        )
     return _recorded(dataset, joining.chosen() | {"join": Path(joining.join).name})
 
 

@@ -1,6 +1,6 @@
 """Writing the files that a job names."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -10,11 +10,12 @@ import pandas as pd
 
 import eigenatlas as ea
 from eigenatlas.analysis.result import Result
+from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.source import BatchKey, Saver, Sink, Source
 from eigenatlas.errors import InputError
 from eigenatlas.io.formats import written_as
 from eigenatlas.io.outputs import check_outputs
-from eigenatlas.io.sink import file_sink
+from eigenatlas.io.sink import file_sink, number_columns
 from eigenatlas.io.source import FileSource
 from eigenatlas.io.writing import check_writable, write_dataset
 from eigenatlas.jobs.options import FileName, Job
@@ -42,6 +43,7 @@ class ScoresFile:
         self._source, self._path = source, path
         self._results: pd.DataFrame | None = None
         self._notes: list[str] = []
+        self._numbers: Collection[str] = ()
 
     @contextmanager
     def sink(self) -> Iterator[Sink | None]:
@@ -55,9 +57,13 @@ class ScoresFile:
             check_writable(self._source.head.table, self._path)
             yield self
 
+    def expect(self, measured: Collection[str], /) -> None:
+        assert self._path is not None, "without a path there is no sink"
+        self._numbers = number_columns(self._source, measured, self._path)
+
     @property
     def saver(self) -> Saver:
-        def keep(_batch: pd.DataFrame, results: pd.DataFrame, _key: BatchKey) -> pd.DataFrame:
+        def keep(_batch: Dataset, results: pd.DataFrame, _key: BatchKey) -> pd.DataFrame:
             return results
 
         return keep
@@ -69,7 +75,7 @@ class ScoresFile:
         """Write what has waited, beside these rows, and return notes on whatever had to change."""
         if self._path is None or self._results is None:
             return self._notes
-        restored = self._source.restore(rows, self._results)
+        restored = self._source.restore(rows, self._results, self._numbers)
         has_sheets = "sheets" in written_as(Path(self._path)).write_options
         return [*restored.notes, *write_dataset(restored, self._path, sheets=sheets() if has_sheets else {})]
 

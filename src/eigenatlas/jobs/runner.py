@@ -32,8 +32,9 @@ def run_analysis(
         scores = ScoresFile(source, job.scores.scores)
         with scores.sink() as sink:
             result = run(workflow, source, settings, sink, one_pass and not job.has_document)
-    result.notes[:0] = notes
-    return result, write_results(job, result, scores)
+        result.notes[:0] = notes
+        # The scores go beside the file's own cells, so it has to be open still.
+        return result, write_results(job, result, scores)
 
 
 def run_model(
@@ -49,5 +50,5 @@ def run_model(
         scores = ScoresFile(source, job.scores.scores)
         with scores.sink() as sink:
             applied = apply_model(model, source, sink)
-    applied.notes[:] = [*notes, *applied.notes, *scores.finish(source.head)]
+        applied.notes[:] = [*notes, *applied.notes, *scores.finish(source.head)]
     return applied

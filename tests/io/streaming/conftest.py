@@ -115,9 +115,9 @@ def passes():
     labels = []
 
     class Counting(reader.TextSource):
-        def map(self, work, label, columns=None, /):
+        def map_datasets(self, work, label, columns=None, /):
             labels.append(label)
-            return super().map(work, label, columns)
+            return super().map_datasets(work, label, columns)
 
     place = FORMATS.index(TEXT)
     FORMATS[place] = replace(TEXT, stream=Counting)

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenatlas.io.bounds.rows import CellMasks, Row, numbered
+from eigenatlas.io.cells.totals import TOTAL_WORDS
 from eigenatlas.notes import Note, Setting
 
 _CERTAIN_NOTE = re.compile(r"((data )?sources?|(foot)?notes?|quellen?|fonte|fuente|n\.?b\.?)\s*:|```|©", re.I)
 _LIKELY_NOTE = re.compile(r"[*#†‡¹²³]|[(\[]?\w[)\]] |[^:]+:(\s|$)|(sources?|(foot)?notes?)\b", re.I)
 _SUMMARY = re.compile(
-    r"((grand |sub)?totals?|totale|totaal|totalt|total général|summe|(ins)?gesamt|razem|итого|всего|"
-    r"合计|总计|合計|mean|average|median|mittelwert|durchschnitt|moyenne|st(d|andard)?\.? ?dev(iation)?\.?)"
+    rf"((grand |sub)?({TOTAL_WORDS})|total général|"
+    r"mean|average|median|mittelwert|durchschnitt|moyenne|st(d|andard)?\.? ?dev(iation)?\.?)"
     r"\s*(\(.*\))?:?",
     re.I,
 )
@@ -31,6 +32,8 @@ def find_footer(
     """
     end = _start_of_notes(rows, numeric, width, gaps)
     top = _start_of_summaries(rows[:end])
+    if top == end - 1 and _may_be_a_name(rows[top], rows[top - 1], numeric, gaps):
+        top = end
     advice = Note(Setting("last_row"), " says where the data end.")
     notes: list[str] = [
         Note(f"{numbered([row.number for row in part])} left out, as {what} below the table. ", advice)
@@ -38,6 +41,13 @@ def find_footer(
         if part
     ]
     return rows[top].number if top < len(rows) else None, notes
+
+
+def _may_be_a_name(row: Row, above: Row, numeric: NDArray[np.bool_], gaps: Sequence[str]) -> bool:
+    """Whether a row called Total is filled like the one above. It is then a total only if it adds up."""
+    masks = CellMasks.of([above, row], len(numeric), gaps)
+    is_alike = (masks.filled[1] >= masks.filled[0]).all() and not masks.words[1, numeric].any()
+    return row.filled()[0].casefold() == "total" and row.number == above.number + 1 and bool(is_alike)
 
 
 def _start_of_notes(rows: Sequence[Row], numeric: NDArray[np.bool_], width: int, gaps: Sequence[str]) -> int:

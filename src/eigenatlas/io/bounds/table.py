@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,11 +27,10 @@ class IrregularRows:
     headers: list[int] = field(default_factory=list)
     remarks: list[int] = field(default_factory=list)
     short: list[int] = field(default_factory=list)
+    empty: list[int] = field(default_factory=list)
 
     def __add__(self, other: "IrregularRows") -> "IrregularRows":
-        return IrregularRows(
-            self.headers + other.headers, self.remarks + other.remarks, self.short + other.short
-        )
+        return IrregularRows(*map(add, vars(self).values(), vars(other).values()))
 
     def notes(self) -> list[str]:
         """What was done with them."""
@@ -53,6 +53,7 @@ class TableBounds:
         first_row: The number of the first row that may hold data.
         last_row: The number of the last.
         measured: The places from the first column of numbers to the last.
+        final_row: The number of the last row of the table that is not blank.
     """
 
     name: str
@@ -62,6 +63,7 @@ class TableBounds:
     last_row: int
     notes: list[str]
     measured: range = range(0)
+    final_row: int = sys.maxsize
 
     def data_rows(self, rows: Iterable[Row], irregular: IrregularRows) -> list[Row]:
         """Those of ``rows`` that are data, each with one cell for each column."""
@@ -69,9 +71,13 @@ class TableBounds:
         named = max((place for place, heading in enumerate(self.headings, 1) if heading), default=width)
         kept = []
         for row in rows:
-            if not self.first_row <= row.number <= self.last_row or row.is_blank():
+            if not self.first_row <= row.number <= self.last_row:
                 continue
-            if self._repeats_header(row):
+            if row.is_blank():
+                # A line without a separator is no row at all.
+                if len(row.cells) > 1 and row.number < self.final_row:
+                    irregular.empty.append(row.number)
+            elif self._repeats_header(row):
                 irregular.headers.append(row.number)
             elif len(row.cells) == width:
                 kept.append(row)
@@ -174,7 +180,9 @@ def find_bounds(
         below, footer_notes = find_footer(rows, header.numeric, min(usual, len(headings)), options.gaps)
         last_row, notes = below - 1 if below else last_row, notes + footer_notes
     measured = _measured(header.numeric, len(headings))
-    return TableBounds(name, headings, header.lines, header.first_row, last_row, notes, measured)
+    filled = (row.number for row in tail if row.number <= last_row and not row.is_blank())
+    final_row = max(filled, default=last_row)
+    return TableBounds(name, headings, header.lines, header.first_row, last_row, notes, measured, final_row)
 
 
 def _measured(numeric: NDArray[np.bool_], width: int) -> range:

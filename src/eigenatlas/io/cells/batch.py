@@ -72,12 +72,16 @@ class RecordBatch:
         self.rows, self.numbers = self.rows[part], self.numbers[:, part]
         self.text = {column: cells[part] for column, cells in self.text.items()}
 
-    def leave_out(self, row: int | None) -> None:
-        """Drop the row with this number, if it is the first or the last."""
-        if row in self.rows[:1]:
-            self.keep(slice(1, None))
-        elif row in self.rows[-1:]:
-            self.keep(slice(-1))
+    def leave_out(self, rows: Sequence[int]) -> None:
+        """Drop the rows with these numbers."""
+        if not rows or (kept := ~np.isin(self.rows, rows)).all():
+            return
+        self.rows, count = self.rows[kept], int(kept.sum())
+        # Each column closes up where it is, so that the numbers are not held twice.
+        for values in self.numbers:
+            values[:count] = values[kept]
+        self.numbers = self.numbers[:, :count]
+        self.text = {column: cells.filter(kept) for column, cells in self.text.items()}
 
     def put_grid(self, cells: Any, grid: NDArray[np.intp], stored: Mask | None = None) -> None:
         """Put in every column. ``grid``, rows × columns, holds positions in ``cells`` and ``stored``."""

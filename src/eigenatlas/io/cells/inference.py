@@ -4,17 +4,20 @@ The first rows give a guess. A pass over all rows follows it, and gathers statis
 A stream makes the passes in batches, and a table that is read whole is a single batch.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from itertools import compress
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.originals import Originals
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.bounds.rows import numbered
@@ -22,8 +25,8 @@ from eigenatlas.io.bounds.table import IrregularRows, TableBounds
 from eigenatlas.io.cells.batch import RecordBatch
 from eigenatlas.io.cells.forms import Form, parse_cells, trimmed, unguarded
 from eigenatlas.io.cells.number_formats import FormCounts, Mask, NumberFormats, choose_formats
+from eigenatlas.io.cells.originals import RawRows, TypedCells
 from eigenatlas.io.cells.schema import FEWEST_CODES, ColumnStatistics, Schema
-from eigenatlas.io.cells.totals import may_have_total
 from eigenatlas.io.cells.unparsed import unparsed_rules
 from eigenatlas.io.names import column_names
 from eigenatlas.io.options import ReadOptions
@@ -44,9 +47,15 @@ class CellTable(Protocol):
     def batches(self, formats: NumberFormats) -> Iterator[RecordBatch]: ...
 
 
+class WholeTable(CellTable, Protocol):
+    """One that can be read at once."""
+
+    def raw(self) -> RawRows: ...
+
+
 @dataclass(frozen=True)
 class Grid:
-    """Cells held in memory. ``places``, rows × columns, are positions in ``cells`` and ``stored``."""
+    """Cells held in memory. ``places``, rows × columns, are positions in ``cells``, ``stored`` and ``values``."""
 
     bounds: TableBounds
     cells: Any
@@ -54,6 +63,7 @@ class Grid:
     places: NDArray[np.intp]
     rows: NDArray[np.int64]
     irregular: IrregularRows = field(default_factory=IrregularRows)
+    values: Sequence[Any] = ()
     separator = None
 
     def head(self, formats: NumberFormats) -> RecordBatch:
@@ -63,6 +73,21 @@ class Grid:
         batch = RecordBatch.empty(formats, self.rows)
         batch.put_grid(self.cells, self.places, self.stored)
         yield replace(batch, irregular=self.irregular)
+
+    def raw(self) -> RawRows:
+        """All rows unparsed. A sheet's dates, true and false, and numbers stored as text have their types."""
+        columns, typed = [self.cells.take(places) for places in self.places.T], {}
+        for column, places in enumerate(self.places.T if len(self.values) else ()):
+            if self.stored is not None and not self.stored[places].any():
+                values = [None if self.values[place] == "" else self.values[place] for place in places]
+                kinds = set(map(type, values)) - {type(None)}
+                if kinds == {date, datetime}:
+                    typed[column] = pa.array(pd.to_datetime(values).as_unit("us"))
+                elif len(kinds) == 1:
+                    typed[column] = pa.array(values)
+        between = np.arange(self.bounds.first_row, self.rows[-1])
+        empty = np.setdiff1d(between, np.concatenate([self.rows, self.irregular.headers]))
+        return RawRows(pa.table(columns, list(map(str, range(len(columns))))), self.rows, empty, typed)
 
     def whole(self, formats: NumberFormats) -> RecordBatch:
         """All rows, in the form that a `Schema` converts."""
@@ -75,7 +100,7 @@ class TypeInference:
     Args:
         cells: The table.
         options: What the user said about it.
-        totals: Whether a first or last row may be left out for being the sum of the others.
+        totals: Whether rows may be left out for being sums of others.
     """
 
     def __init__(self, cells: CellTable, options: ReadOptions, totals: bool) -> None:
@@ -85,10 +110,11 @@ class TypeInference:
         names, self._name_notes = column_names(headings)
         blank = choose_formats(FormCounts.empty(len(names)), options, None)
         self.counts, self._has_counted_all = cells.head(blank).counts, False
+        self._named_last: int | None = None
         none = np.zeros(len(names), bool)
         self._statistics = ColumnStatistics(self.counts, IrregularRows(), none, {}, {}, None)
         self.schema = Schema(
-            names, blank, none, none, none, none, {}, None, totals and options.last_row is None
+            names, blank, none, none, none, none, {}, (), totals and options.last_row is None
         )
         self._update(choose_formats(self.counts, options, cells.separator))
 
@@ -108,7 +134,8 @@ class TypeInference:
             raise self._ambiguity(formats)
         same_numbers = formats.reads_like(old.formats, self.counts)
         if same_numbers and statistics.totals is not None:
-            self.schema = replace(old, total_row=statistics.totals.total_row(), seeks_total=False)
+            self.schema = replace(old, total_rows=statistics.totals.total_rows(), seeks_total=False)
+            self._named_last = statistics.totals.named_last()
         # What a column's cells showed as numbers says nothing of them as text.
         self._statistics = replace(
             statistics, integers=statistics.integers & (formats.numeric == old.formats.numeric)
@@ -137,13 +164,30 @@ class TypeInference:
         names, statistics = self.schema.names, self._statistics
         notes = [*self._cells.bounds.notes, *self._name_notes, *statistics.irregular.notes()]
         notes += self.schema.formats.notes(self.counts, names)
-        if (row := self.schema.total_row) is not None:
-            said = f"{numbered([row])} left out, as the sum of the other rows. Giving "
-            notes.append(Note(said, Setting("last_row"), " keeps it."))
+        if rows := self.schema.total_rows:
+            what, it = (
+                ("the sum of the other rows", "it") if len(rows) == 1 else ("sums of other rows", "them")
+            )
+            notes.append(
+                Note(f"{numbered(rows)} left out, as {what}. Giving ", Setting("last_row"), f" keeps {it}.")
+            )
+        if (row := self._named_last) is not None and row not in rows:
+            said = f"{numbered([row])} named like a total but is no sum, so it is kept. "
+            notes.append(Note(said, Setting("last_row", row - 1), " leaves it out."))
         cells = {
             names[column]: found.phrases for column, found in statistics.unparsed.items() if found.phrases
         }
         return Dataset(table, notes=tuple(notes), stray_cells=cells)
+
+    def doubtful(self) -> frozenset[str]:
+        """The numeric columns that may be codes: those with fractions, or with a plus sign in the first rows."""
+        formats = self.schema.formats
+        doubtful = formats.numeric & self.counts.fractions(formats.decimal_comma)
+        if (whole := formats.numeric & ~doubtful).any():
+            first = self._cells.head(replace(formats, numeric=formats.numeric & ~whole))
+            for column in np.flatnonzero(whole).tolist():
+                doubtful[column] = bool(pc.any(pc.match_substring(first.text[column], "+")).as_py())
+        return frozenset(compress(self.schema.names, doubtful))
 
     def _ambiguity(self, formats: NumberFormats) -> InputError:
         """The error for columns in which 1,234 could be either of two numbers, with the first such cell."""
@@ -168,15 +212,14 @@ class TypeInference:
 
 
 def read_whole(
-    cells: CellTable, options: ReadOptions, most_rows: int, size: int, totals: bool = True
+    cells: WholeTable, options: ReadOptions, most_rows: int, size: int, totals: bool = True
 ) -> Dataset:
     """All rows of a table of so many bytes of text. ``totals`` is as for `TypeInference`."""
     inference, batch = TypeInference(cells, options, totals), None
     if options.as_typed:
-        formats = inference.schema.text_formats
-        batch = RecordBatch.concat(cells.batches(formats), formats, most_rows)
-        table = pa.table([unguarded(trimmed(each)) for each in batch.text.values()], inference.schema.names)
-        return Dataset(table.to_pandas().set_axis(batch.rows).replace("", None))
+        raw = cells.raw()
+        text = pa.table([unguarded(trimmed(each)) for each in raw.cells.columns], inference.schema.names)
+        return Dataset(text.to_pandas().set_axis(raw.rows).replace("", None))
     while batch is None or not inference.schema.settled:
         schema = inference.schema
         if batch is None or not schema.formats.reads_like(batch.formats, inference.counts):
@@ -187,6 +230,7 @@ def read_whole(
             batch = RecordBatch.concat(cells.batches(schema.formats), schema.formats, most_rows)
             pa.default_memory_pool().release_unused()
             cells.bounds.require_rows(len(batch.rows))
-        seeks_total = schema.seeks_total and may_have_total(batch.numbers)
-        inference.revise(replace(schema, seeks_total=seeks_total).statistics(batch))
-    return inference.described(inference.schema.convert(batch)[0])
+        inference.revise(schema.statistics(batch))
+    table = inference.schema.convert(batch)[0]
+    read = TypedCells(cells.raw, inference.schema, table.copy(deep=False), batch.rows, cells.bounds.final_row)
+    return replace(inference.described(table), originals=Originals(read, len(table), inference.doubtful()))

@@ -19,6 +19,11 @@ from eigenatlas.io.cells.unparsed import UnparsedCells, UnparsedRule
 # With fewer different codes than this, NA is more likely a gap than one of them.
 FEWEST_CODES = 3
 MOST_RUNS = 100
+# NA is North America among these, unless that is spelt out too.
+_CONTINENTS = (
+    "(europe|asia|africa|oceania|australia|antarctica|(south|latin|central) america|pacific|middle east|caribbean|"
+    "rest of (the )?world|and|[ &,/-])+"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +32,8 @@ class ColumnStatistics:
 
     Attributes:
         integers: Whether every cell fits an integer type exactly.
-        codes: For the columns that hold only short codes in capitals, a few of those, with NA if it is one.
-        totals: The sums that would show a first or last row to be a total, if one is looked for.
+        codes: For the columns of continents or of short codes in capitals, a few of those, with NA if it is one.
+        totals: The sums that would show rows to be totals, if they are looked for.
     """
 
     counts: FormCounts
@@ -59,8 +64,8 @@ class Schema:
         long: The columns of digits that are too long for floats, and become integers from their text.
         keeps_na: Where NA is a code: among DE and EMEA, it is Namibia or North America.
         unparsed: How to find the cells that keep a column from being numeric.
-        total_row: The number of the row that is left out as the sum of the others.
-        seeks_total: Whether such a row is still looked for.
+        total_rows: The numbers of the rows that are left out as sums of others.
+        seeks_total: Whether such rows are still looked for.
         settled: Whether all rows have confirmed the schema.
     """
 
@@ -71,7 +76,7 @@ class Schema:
     long: Mask
     keeps_na: Mask
     unparsed: dict[int, UnparsedRule]
-    total_row: int | None
+    total_rows: tuple[int, ...]
     seeks_total: bool
     settled: bool = False
 
@@ -83,31 +88,32 @@ class Schema:
 
     def gives_same_cells(self, other: "Schema") -> bool:
         """Whether both make the same of a batch, apart from integers in place of floats."""
-        same_rows = (self.total_row, self.unparsed) == (other.total_row, other.unparsed)
+        same_rows = (self.total_rows, self.unparsed) == (other.total_rows, other.unparsed)
         ours, theirs = ([each.wanted, each.long, each.keeps_na] for each in (self, other))
         return same_rows and np.array_equal(ours, theirs)
 
     def statistics(self, batch: RecordBatch) -> ColumnStatistics:
-        """The statistics of a batch from `RecordBatch.concat`. It loses its total row, if it has one."""
-        batch.leave_out(self.total_row)
+        """The statistics of a batch from `RecordBatch.concat`. It loses its totals."""
+        batch.leave_out(self.total_rows)
         integers, codes = np.zeros(len(self.names), bool), {}
         for column, values in zip(np.flatnonzero(batch.formats.numeric).tolist(), batch.numbers, strict=True):
             integers[column] = not batch.formats.plain[column] and _are_integers(values)
         for column, cells in batch.text.items():
             # The first cells rule out most columns.
             integers[column] = _casts_to_integers(cells[:100]) and _casts_to_integers(cells)
-            if _are_capitals(trimmed(cells[:100])) and _are_capitals(found := pc.unique(trimmed(cells))):
+            if _are_regions(trimmed(cells[:100])) and _are_regions(found := pc.unique(trimmed(cells))):
                 codes[column] = _few(frozenset(found.to_pylist()))
         unparsed = {
             column: rule.find(batch.text[column], batch.rows) for column, rule in self.unparsed.items()
         }
-        totals = Totals.of(batch.rows, batch.numbers) if self.seeks_total else None
+        labels = list(batch.text.values())[:3]
+        totals = Totals.of(batch.rows, batch.numbers, labels) if self.seeks_total else None
         return ColumnStatistics(batch.counts, batch.irregular, integers, codes, unparsed, totals)
 
     def convert(self, batch: RecordBatch) -> tuple[pd.DataFrame, ColumnStatistics | None]:
         """The batch as a DataFrame. Until the schema is settled, it has no integers and comes with statistics."""
         if self.settled:
-            batch.leave_out(self.total_row)
+            batch.leave_out(self.total_rows)
             return self._to_frame(batch), None
         statistics = self.statistics(batch)
         return replace(self, whole=np.zeros_like(self.whole))._to_frame(batch), statistics
@@ -162,5 +168,7 @@ def _casts_to_integers(cells: Any) -> bool:
     return True
 
 
-def _are_capitals(cells: Any) -> bool:
-    return pc.all(pc.match_substring_regex(cells, "^([A-Z]{2,5})?$")).as_py() is not False
+def _are_regions(cells: Any) -> bool:
+    return (
+        pc.all(pc.match_substring_regex(cells, f"^([A-Z]{{2,5}}|(?i:{_CONTINENTS}))?$")).as_py() is not False
+    )

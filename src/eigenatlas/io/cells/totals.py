@@ -1,72 +1,120 @@
-"""Finding a first or last row that is the sum of the others."""
+"""Finding the rows that are sums of others."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, Integers
+
+TOTAL_WORDS = "totals?|totale|totaal|totalt|summe|(ins)?gesamt|razem|итого|всего|合计|总计|合計"
+# A name that recurs more often than this is a category.
+MOST_SUBTOTALS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Consecutive rows, or one that may be a total.
+
+    Attributes:
+        count: How many rows there are.
+        number: The number in the file of the first.
+        sums: Each column's sum. That of a single row has its gaps.
+        largest: Each column's largest magnitude.
+        is_named: Whether it is a single row that calls itself a total.
+    """
+
+    count: int
+    number: int
+    sums: Floats
+    largest: Floats
+    is_named: bool
+
+    @classmethod
+    @np.errstate(invalid="ignore", over="ignore")
+    def of(cls, number: int, values: Floats, is_named: bool) -> "Run":
+        sums = values.sum(axis=1)
+        for column in np.flatnonzero(np.isnan(sums)) if values.shape[1] > 1 else ():
+            sums[column] = np.nansum(values[column])
+        largest = np.fmax(
+            np.fmax.reduce(values, axis=1, initial=0), -np.fmin.reduce(values, axis=1, initial=0)
+        )
+        return cls(values.shape[1], number, sums, largest, is_named)
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def is_sum_of(self, parts: list["Run"]) -> bool:
+        """Whether this row is their sum in more columns than chance allows."""
+        row, count = self.sums, sum(part.count for part in parts)
+        if count < 3:
+            return False
+        exceeds_parts = np.abs(row) > np.max([part.largest for part in parts], axis=0)
+        sums = np.nansum([part.sums for part in parts], axis=0)
+        # Published totals are rounded, and are averages in the columns of rates.
+        matches = row[exceeds_parts & np.isclose(sums, row, rtol=1e-2 if self.is_named else 1e-4, atol=0)]
+        if self.is_named:
+            return bool(len(matches))
+        # A few small whole numbers may add up by accident.
+        convincing = len(matches) > 2 or count > 7 or ((np.abs(matches) >= 100) | (matches % 1 != 0)).all()
+        return bool(len(matches) >= 2 and convincing and 3 * len(matches) >= np.isfinite(row).sum())
 
 
 @dataclass(frozen=True, eq=False)
 class Totals:
-    """The two ends of some rows, and a summary of those between. Summaries of consecutive rows add up.
+    """Some rows as runs, in which each row that may be a total stands alone. Those of consecutive rows add up."""
 
-    Attributes:
-        count: How many rows there are.
-        numbers: The numbers in the file of the first and the last.
-        ends: Their values, as columns × rows.
-        sums: Each column's sum between them.
-        largest: Each column's largest magnitude between them.
-    """
-
-    count: int
-    numbers: NDArray[np.int64]
-    ends: Floats
-    sums: Floats
-    largest: Floats
+    runs: list[Run]
 
     @classmethod
-    @np.errstate(invalid="ignore", over="ignore")
-    def of(cls, rows: NDArray[np.int64], values: Floats) -> "Totals":
-        """``values`` are columns × rows."""
-        ends, inner = [0, -1][: len(rows)], values[:, 1:-1]
-        sums = inner.sum(axis=1)
-        for column in np.flatnonzero(np.isnan(sums)):
-            sums[column] = np.nansum(inner[column])
-        largest = np.fmax(np.fmax.reduce(inner, axis=1, initial=0), -np.fmin.reduce(inner, axis=1, initial=0))
-        return cls(len(rows), rows[ends], values[:, ends], sums, largest)
+    def of(cls, rows: NDArray[np.int64], values: Floats, labels: Iterable[Any]) -> "Totals":
+        """``values`` are columns × rows, and ``labels`` some columns of text."""
+        named = {place for cells in labels for place in _named(cells).tolist()}
+        named = named if len(named) <= MOST_SUBTOTALS else set()
 
-    @np.errstate(invalid="ignore", over="ignore")
+        def runs(single: set[int]) -> list[Run]:
+            edges = sorted({0, len(rows), *single, *(place + 1 for place in single)})
+            return [Run.of(int(rows[a]), values[:, a:b], a in named) for a, b in pairwise(edges)]
+
+        if not (found := runs(named)):
+            return cls([])
+        # A total makes half of its column's sum, and so at least half of that of any batch.
+        largest = np.max([run.largest for run in found], axis=0)
+        with np.errstate(invalid="ignore", over="ignore"):
+            sums = np.abs(np.nansum([run.sums for run in found], axis=0))
+        columns = np.flatnonzero((largest > 0) & (largest >= 0.49 * sums))
+        peaks = np.array([np.nanargmax(np.abs(values[column])) for column in columns], np.intp)
+        votes = np.bincount(peaks, minlength=1)
+        suspects = {int(place) for place in np.argsort(-votes)[:3] if votes[place] > 1}
+        return cls(runs(named | suspects) if suspects - named else found)
+
     def __add__(self, other: "Totals") -> "Totals":
-        joint = Totals.of(np.hstack([self.numbers, other.numbers]), np.hstack([self.ends, other.ends]))
-        sums = joint.sums + self.sums + other.sums
-        largest = np.maximum.reduce([joint.largest, self.largest, other.largest])
-        return Totals(self.count + other.count, joint.numbers, joint.ends, sums, largest)
+        return Totals(self.runs + other.runs)
 
-    def total_row(self) -> int | None:
-        """The number of the row that is the sum of the others in more columns than chance allows, if any."""
-        if self.count < 4:
-            return None
-        return next((int(self.numbers[end]) for end in (1, 0) if self._is_total(end)), None)
+    def total_rows(self) -> tuple[int, ...]:
+        """The numbers of the rows that sum all others, or if they are named so, those next to them."""
+        runs = self.runs
+        named = [place for place, run in enumerate(runs) if run.is_named]
+        plain, found = [run for run in runs if not run.is_named], []
+        edges = [-1, *named, len(runs)] if len(named) <= MOST_SUBTOTALS else []
+        for before, place, after in zip(edges, edges[1:], edges[2:], strict=False):
+            if any(map(runs[place].is_sum_of, (runs[before + 1 : place], runs[place + 1 : after], plain))):
+                found.append(runs[place])
+        rest = [run for run in runs if run not in found]
+        # Only the row with the largest values can be the sum of all.
+        ranks = np.bincount(np.argmax([run.largest for run in rest], axis=0), minlength=1) if rest else [0]
+        for place in np.flatnonzero(np.asarray(ranks) > 1).tolist():
+            if rest[place].count == 1 and rest[place].is_sum_of(rest[:place] + rest[place + 1 :]):
+                found.append(rest[place])
+        return tuple(sorted(run.number for run in found))
 
-    @np.errstate(invalid="ignore", over="ignore")
-    def _is_total(self, end: int) -> bool:
-        row, opposite = self.ends[:, end], self.ends[:, 1 - end]
-        sums = self.sums + np.where(np.isnan(opposite), 0, opposite)
-        exceeds_parts = np.abs(row) > np.fmax(self.largest, np.abs(opposite))
-        matches = row[exceeds_parts & np.isclose(sums, row, rtol=1e-4, atol=0)]
-        # A few small whole numbers may add up by accident.
-        convincing = (
-            len(matches) > 2
-            or self.count > 8
-            or ((np.abs(matches) >= 100) | (matches != matches.round())).all()
-        )
-        return bool(len(matches) >= 2 and convincing and 3 * len(matches) >= np.isfinite(row).sum())
+    def named_last(self) -> int | None:
+        """The number of the last row, if it calls itself a total."""
+        return self.runs[-1].number if self.runs and self.runs[-1].is_named else None
 
 
-def may_have_total(values: Floats) -> bool:
-    """A quick test on a sample of the rows: a total has to be larger than each of its parts."""
-    sample = np.abs(values[:, 1 : -1 : max(values.shape[1] // 1000, 1)])
-    largest = np.fmax.reduce(sample, axis=1, initial=0)[:, None]
-    return bool(((np.abs(values[:, [0, -1]]) > largest).sum(axis=0) >= 2).any())
+def _named(cells: Any) -> Integers:
+    pattern = rf"(?i)(^|\PL)(sub)?({TOTAL_WORDS})($|\PL)"
+    return np.flatnonzero(pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False))

@@ -1,7 +1,9 @@
 """Tables whose files give each column a type, as Parquet and layers do. Text may still hold numbers."""
 
 import sys
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import pyarrow.compute as pc
 
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.gaps import matches, numbers_among
+from eigenatlas.data.originals import FileRows, Originals
 from eigenatlas.errors import InputError
 from eigenatlas.io.bounds.table import TableBounds
 from eigenatlas.io.cells.forms import Form, parse_cells
@@ -23,21 +26,52 @@ CELLS_TO_JUDGE = 1000
 
 
 def typed_dataset(frame: pd.DataFrame, options: ReadOptions, name: str, notes: list[str]) -> Dataset:
-    """The table with unique names, plain NumPy numbers, and numbers that were stored as text converted."""
+    """The table with unique names, plain NumPy numbers, and numbers that were stored as text converted.
+
+    Its originals are the columns of ``frame``.
+    """
     if not len(frame):
         raise InputError(f"{name} has no rows.")
     frame.columns, name_notes = column_names(list(frame.columns))
+    stored = pd.DataFrame(frame)[[name for name, dtype in frame.dtypes.items() if dtype.name != "geometry"]]
     for column, dtype in frame.dtypes.items():
-        if dtype.kind in "fiu" and not isinstance(dtype, np.dtype):
+        if dtype.kind in "fiu" and not isinstance(dtype, np.dtype) and not _needs_mask(frame[column]):
             frame[column] = frame[column].astype(float if frame[column].hasnans else dtype.numpy_dtype)
     texts = [column for column, dtype in frame.dtypes.items() if pd.api.types.is_string_dtype(dtype)]
     as_text = [column for column in texts if holds_numbers(frame[column].dropna())]
     blank_gap_marks(frame, options)
-    dataset = Dataset(frame, notes=(*notes, *name_notes), stray_cells={})
+    originals = Originals(partial(_as_stored, FileRows.of(stored)), len(frame), frozenset(as_text))
+    dataset = Dataset(frame, notes=(*notes, *name_notes), stray_cells={}, originals=originals)
     if not as_text:
         return dataset
     grid = grid_of(frame, as_text, name)
     return with_parsed(dataset, read_whole(grid, options, len(frame), grid.cells.nbytes, totals=False))
+
+
+def _needs_mask(column: pd.Series) -> bool:
+    """Whether these are whole numbers with gaps that floats would round."""
+    return column.dtype.kind != "f" and column.hasnans and bool((column.astype(float).abs() >= 2**53).any())
+
+
+def _as_stored(rows: FileRows, _numbers: Collection[str]) -> FileRows:
+    return rows
+
+
+def _revised(
+    revise: Callable[[pd.DataFrame], FileRows], originals: Originals, _numbers: Collection[str]
+) -> FileRows:
+    return revise(originals.read(()).table)
+
+
+def with_stored(
+    dataset: Dataset, revise: Callable[[pd.DataFrame], FileRows], doubtful: Collection[str] = ()
+) -> Dataset:
+    """A `typed_dataset` whose originals, when they are asked for, pass through ``revise``."""
+    old = dataset.originals
+    assert old is not None
+    return replace(
+        dataset, originals=Originals(partial(_revised, revise, old), old.rows, old.doubtful.union(doubtful))
+    )
 
 
 def blank_gap_marks(frame: pd.DataFrame, options: ReadOptions) -> None:

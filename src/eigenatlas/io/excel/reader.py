@@ -87,7 +87,7 @@ def _read_sheet(book: Any, name: str, file: LocalFile, options: ReadOptions) -> 
     if sheet.start is None:
         raise _NoTable(f"{title} is empty.")
     limits.check_memory(sheet.height * sheet.width * CELL_BYTES, title)
-    cells, stored = _as_text(list(chain.from_iterable(sheet.to_python())))
+    cells, stored = _as_text(values := list(chain.from_iterable(sheet.to_python())))
     width, top = sheet.width, sheet.start[0] + 1
     places = np.arange(len(cells)).reshape(-1, width)
 
@@ -106,7 +106,7 @@ def _read_sheet(book: Any, name: str, file: LocalFile, options: ReadOptions) -> 
         starts = pa.array([line[0] for line in bounds.header_lines])
         bounds.data_rows(rows(body[to_numpy(pc.is_in(trimmed(cells.take(body * width)), starts))]), irregular)
         body = body[~np.isin(body + top, irregular.headers)]
-    grid = Grid(bounds, cells, stored, places[body], body + top, irregular)
+    grid = Grid(bounds, cells, stored, places[body], body + top, irregular, values)
     dataset = read_whole(grid, options, len(body), cells.nbytes)
     if hidden := int(np.isin(body + top, hidden_rows(file.path, name, top + len(places))).sum()):
         said = f"The table includes {counted(hidden, 'row')} that {title} hides, as a filter does. "

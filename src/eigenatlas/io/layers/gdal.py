@@ -6,28 +6,34 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.originals import FileRows, with_gaps
 from eigenatlas.data.shapes import shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.base import LocalFile, damaged, sidecar
-from eigenatlas.io.cells.typed_tables import typed_dataset
+from eigenatlas.io.cells.typed_tables import typed_dataset, with_stored
 from eigenatlas.io.library_warnings import caught_warnings
 from eigenatlas.io.names import choose
 from eigenatlas.io.options import ReadOptions
-from eigenatlas.io.simple_types import simple_table
+from eigenatlas.io.simple_types import masked, simple_table
 from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import listed
 
-# GDAL does not report a failure to write the end of a file, so the writers check for it.
+# GDAL does not report a failure to write the end of a file, so the writer checks for it.
 DISK_FULL = "the disk is full, or the file is too large for it"
 # QGIS keeps its own tables among a GeoPackage's layers.
 _NOT_DATA = ("layer_styles", "qgis_projects")
+# The types of field that pandas has no type of its own for.
+_ARROW_TYPES = {"OFTDate": pa.date32(), "OFTBinary": pa.binary()}
 
 
 def _confuses_gdal(path: Path) -> bool:
@@ -69,20 +75,51 @@ def read_layer(
 
     with _reading(file.name, location) as remarks:
         layer, notes = _choose_layer(file, location) if has_layers or file.layer is not None else (None, [])
-        key, rows = "", 0
-        if has_header:
-            info = pyogrio.read_info(location, layer=layer, encoding=options.encoding)
+        source = {"layer": layer, "encoding": options.encoding}
+        info, rows = pyogrio.read_info(location, **source) if has_header else None, 0
+        if info is not None:
             limits.check_memory((rows := info["features"]) * (8 * len(info["fields"]) + 200), file.name)
-            # A feature id with a name of its own, such as OBJECTID, is a column that a join may need.
-            key = re.sub(r"^(ogc_)?fid(_\d+)?$", "", info["fid_column"] or "", flags=re.I)
-        frame = pyogrio.read_dataframe(
-            location, layer=layer, encoding=options.encoding, on_invalid="fix", fid_as_index=bool(key)
-        )
+        frame = pyogrio.read_dataframe(location, **source, on_invalid="fix", fid_as_index=True)
+        ids, frame = frame.index.to_numpy(), frame.reset_index(drop=True)
+        if any(dtype.kind == "f" and frame[name].hasnans for name, dtype in frame.dtypes.items()):
+            _mask_gaps(frame, info or pyogrio.read_info(location, **source), location, source)
     if counts_rows and len(frame) < rows:
         raise damaged(file.name, f"{len(frame):,} of its {rows:,} rows are there")
     for text in list(dict.fromkeys(remarks))[:3]:
         notes.append(Note(f"GDAL remarks: {text.replace(location, file.name).rstrip('.')}."))
-    return typed_dataset(frame.reset_index(names=key) if key else frame, options, file.name, notes)
+    key = info["fid_column"] if info else ""
+    # A feature id with a name of its own, such as OBJECTID, is a column like any other.
+    if key and not re.fullmatch(r"(ogc_)?fid(_\d+)?", key, flags=re.I):
+        frame.insert(0, key, ids)
+    stored_names = list(frame.columns)
+    dataset = typed_dataset(frame, options, file.name, notes)
+    names = dict(zip(stored_names, dataset.table.columns, strict=True))
+    kinds = zip(info["fields"], info["ogr_types"], strict=True) if info else ()
+    types = {
+        names[name]: _ARROW_TYPES[kind] for name, kind in kinds if kind in _ARROW_TYPES and name in names
+    }
+    return with_stored(dataset, partial(_as_stored, types, names.get(key, key), ids))
+
+
+def _mask_gaps(frame: pd.DataFrame, info: dict[str, Any], location: str, source: dict[str, Any]) -> None:
+    """Give their type back to the columns of whole numbers or of true and false that gaps made floats."""
+    import pyogrio
+
+    for name, kind in zip(info["fields"], info["dtypes"], strict=True):
+        if kind in ("bool", "int16", "int32", "int64") and name in frame and frame[name].dtype.kind == "f":
+            if frame[name].abs().max() >= 2**53:
+                _, exact = pyogrio.read_arrow(location, **source, columns=[name], read_geometry=False)
+                frame[name] = masked(exact[name])
+            frame[name] = frame[name].astype(with_gaps(kind))
+
+
+def _as_stored(types: dict[str, Any], key: str, ids: Any, table: pd.DataFrame) -> FileRows:
+    exact = {
+        name: pd.arrays.ArrowExtensionArray(pa.array(table[name]).cast(kind)) for name, kind in types.items()
+    }
+    if not key:
+        return FileRows.of(table.assign(**exact))
+    return FileRows.of(table.assign(**exact, **{key: ids}), key, np.array_equal(ids, np.arange(len(ids)) + 1))
 
 
 @contextmanager
@@ -126,14 +163,24 @@ def write_layer(table: pd.DataFrame, draft: Path, **options: Any) -> None:
     import pyogrio
 
     shapes = shapes_of(table)
-    table = simple_table(table, keep=None if shapes is None else shapes.name)
+    held = [
+        name
+        for name, dtype in table.dtypes.items()
+        if getattr(dtype, "pyarrow_dtype", None) in _ARROW_TYPES.values()
+    ]
+    table = simple_table(table, keep=held if shapes is None else [*held, shapes.name])
+    for name, dtype in table.dtypes.items():
+        if isinstance(dtype, pd.DatetimeTZDtype):
+            table[name] = table[name].dt.tz_convert("UTC")
+        elif dtype == np.dtype(object) and table[name].isna().all():
+            table[name] = table[name].astype("string")
     try:
         with caught_warnings(RuntimeWarning, "pyogrio"), tempfile.TemporaryDirectory() as folder:
             warnings.filterwarnings("ignore", "'crs' was not provided")
             target = Path(folder, f"layer{draft.suffix}") if _confuses_gdal(draft) else draft
             if target != draft and draft.exists():
                 shutil.move(draft, target)
-            pyogrio.write_dataframe(table, target, **options)
+            pyogrio.write_dataframe(table, target, use_arrow=True, **options)
             shutil.move(target, draft)
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
         raise InputError(f"{draft.name} cannot be written: {error}") from error

@@ -91,6 +91,16 @@ def _write(dataset: Dataset, output: Output) -> list[str]:
         table = table.set_axis(names, axis=1)
     # Otherwise a column named fid would become the feature id, and reorder the rows.
     feature_id, shape = distinct(["fid", "geom"], taken=names)
+    # Rows lie in the order of their feature ids, so only rising ones can stay what they were.
+    ids = table[dataset.feature_id] if dataset.feature_id in table else pd.Series()
+    if (
+        ids.dtype.kind == "i"
+        and not ids.hasnans
+        and ids.is_unique
+        and ids.is_monotonic_increasing
+        and ids.min() >= 0
+    ):
+        feature_id = ids.name
     options = {"FID": feature_id, "GEOMETRY_NAME": shape, "DESCRIPTION": DESCRIPTION}
     write_layer(table, output.draft, driver="GPKG", layer=layer, layer_options=options)
     # The spatial index is written last.

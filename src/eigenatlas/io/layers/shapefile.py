@@ -1,6 +1,7 @@
 """Shapefiles, and their dBase tables alone."""
 
 import struct
+from dataclasses import replace
 from functools import partial
 
 from eigenatlas.data.dataset import Dataset
@@ -8,6 +9,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.io.base import Format, LocalFile, damaged, sidecar
 from eigenatlas.io.layers.gdal import location_of, read_layer
 from eigenatlas.io.options import ReadOptions
+from eigenatlas.notes import Note, Setting
 
 _SIDECARS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx")
 
@@ -35,7 +37,24 @@ def _read(needed: list[str], file: LocalFile, options: ReadOptions) -> Dataset:
             raise damaged(file.name, f"its {suffix} file is shorter than it says")
     if len(counts) > 1:
         raise damaged(file.name, "its .dbf and .shp files have different numbers of rows")
-    return read_layer(file, options, location_of(file, needed[0], _SIDECARS))
+    notes = []
+    if (
+        options.encoding is None
+        and sidecar(file.path, ".cpg") is None
+        and (table := sidecar(file.path, ".dbf"))
+    ):
+        data = table.read_bytes()
+        records = data[int.from_bytes(data[8:10], "little") :]
+        try:
+            options = options if records.decode().isascii() else replace(options, encoding="utf-8")
+        except UnicodeDecodeError:
+            # This byte of the header names a code page, unless it is 0, or 87 for that of the writer's machine.
+            if data[29] in (0, 87):
+                said = (
+                    f"{file.name} has no .cpg file, so its text is read as Latin-1. If letters look wrong, "
+                )
+                notes.append(Note(said, Setting("encoding"), " names another encoding."))
+    return read_layer(file, options, location_of(file, needed[0], _SIDECARS)).noted(*notes)
 
 
 SHAPEFILE = Format(

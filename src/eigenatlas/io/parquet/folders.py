@@ -4,14 +4,22 @@ import os
 import re
 from pathlib import Path
 
+from eigenatlas.errors import InputError
 from eigenatlas.notes import Note
 from eigenatlas.phrases import listed
 
 SUFFIXES = (".parquet", ".geoparquet", ".parq", ".pq")
+_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 
 def parquet_files(folder: Path) -> list[Path]:
     """The folder's Parquet files, also those in subfolders such as year=2024, with part.2 before part.10."""
+    for log, kind in _LOGS.items():
+        if (folder / log).is_dir():
+            raise InputError(
+                f"{folder.name} is a {kind} table, whose folder also holds rows that were changed or deleted. "
+                "Export its current version as Parquet."
+            )
     files = []
     for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = [name for name in folders if "=" in name and not name.startswith(".")]

@@ -69,13 +69,13 @@ class ParquetTable:
             with _reading(name):
                 footer, schema = fragment.metadata, fragment.physical_schema
             with _converting(name):
-                ranges = columns.index_ranges(schema)
+                ranges, metadata = columns.index_ranges(schema), columns.geo_metadata(footer, schema)
             partition = {key: value for key, value in values.items() if key not in schema.names}
             pieces += _split(footer, Piece(Path(fragment.path), name, range(0), partition, ranges, rows))
             # An empty file may have been written before its columns were known.
             if footer.num_rows:
                 implied = [*((key, pa.int64()) for key in ranges), *((key, pa.null()) for key in partition)]
-                schemas[name] = pa.schema([*columns.plain_fields(schema), *implied], schema.metadata)
+                schemas[name] = pa.schema([*columns.named_fields(schema), *implied], metadata)
             rows += footer.num_rows
         if not rows:
             raise InputError(f"{file.name} has no rows.")
@@ -214,10 +214,7 @@ def _column(rows: Any, field: Any, piece: Piece, done: int) -> Any:
         column = pa.repeat(pa.scalar(piece.partition[field.name], pa.string()).cast(field.type), len(rows))
     else:
         column = rows[field.name]
-    if pa.types.is_decimal(column.type):
-        # Only a cast through text gives the nearest float.
-        column = column.cast(pa.string())
-    return column if column.type == field.type else column.cast(field.type, safe=False)
+    return columns.converted(column, field.type)
 
 
 def _unified(schemas: dict[str, Any]) -> Any:
@@ -229,14 +226,26 @@ def _unified(schemas: dict[str, Any]) -> Any:
                 f"{name} and {first} are not parts of one table: only one of them has "
                 f"{listed(map(repr, differing))}. Move the other tables out of the folder, or name one file."
             )
+        if not columns.have_same_crs(unified, schema):
+            raise InputError(
+                f"{name} and {first} have shapes in different CRSs. Convert the files to one CRS."
+            )
+        mixed = {field.name for field in schema if field.type != unified.field(field.name).type}
         try:
-            unified = pa.unify_schemas([unified, schema], promote_options="permissive")
+            unified = pa.unify_schemas(
+                [_plain(unified, mixed), _plain(schema, mixed)], promote_options="permissive"
+            )
         except pa.ArrowException as error:
             raise InputError(
                 f"{name} stores a column as another type than the files before it ({error}). "
                 "Write the files again with one type for each column."
             ) from error
     return unified
+
+
+def _plain(schema: Any, names: set[str]) -> Any:
+    fields = [each.with_type(columns.plain(each.type)) if each.name in names else each for each in schema]
+    return pa.schema(fields, schema.metadata)
 
 
 def _with_partition_types(schema: Any, pieces: list[Piece]) -> Any:

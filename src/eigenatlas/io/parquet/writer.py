@@ -1,9 +1,7 @@
 """Writing Parquet and GeoParquet."""
 
 import json
-from collections.abc import Mapping
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +26,7 @@ def write_parquet(dataset: Dataset, output: Output) -> list[str]:
         if not (is_plain or dtype.name in ("geometry", "str") or _is_storable(table[name])):
             table[name] = simple_column(table[name])
     with pa.OSFile(str(output.draft), "wb") as file:
-        table.to_parquet(file, index=False)
+        pyarrow.parquet.write_table(_to_arrow(table, is_whole=True), file)
     return []
 
 
@@ -41,10 +39,10 @@ def _is_storable(column: pd.Series) -> bool:
 
 
 class ParquetBatchWriter:
-    """Each part is an Arrow stream, and becomes a row group. ``types`` are those that a batch may not show."""
+    """Each part is an Arrow stream, and becomes a row group."""
 
-    def __init__(self, path: Path, types: Mapping[str, Any]) -> None:
-        self.save_part = partial(_save_part, types)
+    def __init__(self, path: Path) -> None:
+        self.save_part = _save_part
         self._path, self._cleanup = path, ExitStack()
         self._writer: Any = None
 
@@ -63,27 +61,37 @@ class ParquetBatchWriter:
         self._cleanup.close()
 
 
-def _save_part(types: Mapping[str, Any], batch: pd.DataFrame, path: Path) -> None:
-    table = _to_arrow(batch, types)
+def _save_part(batch: Dataset, path: Path) -> None:
+    table = _to_arrow(batch.table, is_whole=False)
     with pa.OSFile(str(path), "wb") as file, pa.ipc.new_stream(file, table.schema) as writer:
         writer.write_table(table)
 
 
-def _to_arrow(batch: pd.DataFrame, types: Mapping[str, Any]) -> Any:
-    """A batch as an Arrow table, with GeoParquet's metadata if it has shapes."""
-    columns: dict[str, Any] = {}
-    described: dict[str, Any] = {}
-    for name, cells in batch.items():
-        if cells.dtype.name == "geometry":
-            import shapely
+def _to_arrow(rows: pd.DataFrame, is_whole: bool) -> Any:
+    """Rows as an Arrow table, with GeoParquet's metadata if they have shapes."""
+    plain, described = pd.DataFrame(rows).copy(deep=False), dict[str, Any]()
+    for name in [name for name, dtype in rows.dtypes.items() if dtype.name == "geometry"]:
+        import shapely
 
-            columns[name] = pa.array(shapely.to_wkb(cells.to_numpy(), flavor="iso"), pa.binary())
-            crs = None if cells.array.crs is None else cells.array.crs.to_json_dict()
-            described[name] = {"encoding": "WKB", "geometry_types": [], "crs": crs}
-        else:
-            is_own_type = isinstance(cells.dtype, pd.PeriodDtype | pd.IntervalDtype)
-            columns[name] = pa.array(cells, None if is_own_type else types.get(name), from_pandas=True)
-    if (shapes := shapes_of(batch)) is None:
-        return pa.table(columns)
-    geo = {"version": "1.0.0", "primary_column": shapes.name, "columns": described}
-    return pa.table(columns, metadata={"geo": json.dumps(geo)})
+        cells = rows[name].array
+        plain[name] = pd.array(shapely.to_wkb(cells, flavor="iso"), pd.ArrowDtype(pa.binary()))
+        crs = None if cells.crs is None else cells.crs.to_json_dict()
+        described[name] = {"encoding": "WKB", "geometry_types": [], "crs": crs}
+        if is_whole and len(filled := cells[~(cells.isna() | cells.is_empty)]):
+            kinds = {kind + " Z" * bool(z) for kind, z in zip(filled.geom_type, filled.has_z, strict=True)}
+            described[name] |= {"geometry_types": sorted(kinds), "bbox": filled.total_bounds.tolist()}
+    table = pa.Table.from_pandas(plain, preserve_index=False, nthreads=1)
+    # pandas cannot read back its own description of some Arrow types, and needs none.
+    bare = {
+        name
+        for name, dtype in plain.dtypes.items()
+        if isinstance(dtype, pd.ArrowDtype) and dtype.kind not in "biu"
+    }
+    pandas = table.schema.pandas_metadata
+    pandas["columns"] = [each for each in pandas["columns"] if each["name"] not in bare]
+    metadata = {"pandas": json.dumps(pandas)}
+    if (shapes := shapes_of(rows)) is not None:
+        metadata["geo"] = json.dumps(
+            {"version": "1.0.0", "primary_column": shapes.name, "columns": described}
+        )
+    return table.replace_schema_metadata(metadata)

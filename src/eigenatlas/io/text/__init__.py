@@ -14,5 +14,6 @@ TEXT = Format(
     stream=TextSource,
     written_suffixes=tuple(SEPARATORS),
     write=write_text,
-    batch_writer=lambda path, _types: TextBatchWriter(path),
+    batch_writer=TextBatchWriter,
+    has_types=False,
 )

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,8 @@ from eigenatlas.io.bounds.rows import Row
 from eigenatlas.io.bounds.table import TAIL_ROWS, IrregularRows, TableBounds, find_bounds, head_of
 from eigenatlas.io.cells.batch import RecordBatch
 from eigenatlas.io.cells.forms import EXACT_DIGITS, GAPS, Form, to_numpy, trimmed
-from eigenatlas.io.cells.number_formats import Mask, NumberFormats
+from eigenatlas.io.cells.number_formats import FormCounts, Mask, NumberFormats, choose_formats
+from eigenatlas.io.cells.originals import RawRows
 from eigenatlas.io.options import ReadOptions
 from eigenatlas.io.text.blocks import Block, as_utf8
 from eigenatlas.io.text.dialect import Dialect, sniff
@@ -83,23 +84,45 @@ class DelimitedText:
 
     def batch(self, block: Block, formats: NumberFormats) -> RecordBatch:
         """The data rows of one block."""
+        cells, numbers, irregular = self._split(block, formats)
+        is_table = not isinstance(cells, list)
+        batch = _converted(cells, numbers, formats) if is_table else RecordBatch.of_rows(formats, cells)
+        batch.irregular = irregular
+        return batch
+
+    def raw(self, parts: Sequence[Block] | None = None) -> RawRows:
+        """The rows of some blocks, or of all, unparsed."""
+        names = list(map(str, range(len(self.bounds.headings))))
+        formats = choose_formats(FormCounts.empty(len(names)), ReadOptions(), None)
+        formats = replace(formats, numeric=formats.plain)
+        tables, rows, empty = [], [], []
+        for block in self.blocks if parts is None else parts:
+            cells, numbers, irregular = self._split(block, formats)
+            if isinstance(cells, list):
+                columns = zip(*(row.cells for row in cells), strict=True) if cells else [()] * len(names)
+                cells = pa.table([pa.array(column, _TYPES[_TEXT]) for column in columns], names)
+            tables.append(cells)
+            rows.append(numbers)
+            empty += irregular.empty
+        return RawRows(pa.concat_tables(tables), np.concatenate(rows), np.array(empty, np.int64))
+
+    def _split(self, block: Block, formats: NumberFormats) -> tuple[Any, NDArray[np.int64], IrregularRows]:
+        """A block's data rows as an Arrow table or else as a list, their numbers, and the other rows."""
         data, lines = self._data_lines(block)
         irregular = IrregularRows()
         table, numbers = self._parsed(data, lines, formats)
         if table is None:
             rows = self.dialect.rows(io.StringIO(data.decode(), newline=""), lines.start, self.bounds.name)
-            batch = RecordBatch.of_rows(formats, self.bounds.data_rows(rows, irregular))
-        else:
-            if (doubtful := self._maybe_not_data(table)).any():
-                text = data.splitlines()
-                for place in np.flatnonzero(doubtful):
-                    line = text[numbers[place] - lines.start].decode()
-                    row = next(self.dialect.rows([line], int(numbers[place]), self.bounds.name))
-                    doubtful[place] = not self.bounds.data_rows([row], irregular)
-                table, numbers = table.filter(~doubtful), numbers[~doubtful]
-            batch = _converted(table, numbers, formats)
-        batch.irregular = irregular
-        return batch
+            kept = self.bounds.data_rows(rows, irregular)
+            return kept, np.array([row.number for row in kept], np.int64), irregular
+        if (doubtful := self._maybe_not_data(table)).any():
+            text = data.splitlines()
+            for place in np.flatnonzero(doubtful):
+                line = text[numbers[place] - lines.start].decode()
+                row = next(self.dialect.rows([line], int(numbers[place]), self.bounds.name))
+                doubtful[place] = not self.bounds.data_rows([row], irregular)
+            table, numbers = table.filter(~doubtful), numbers[~doubtful]
+        return table, numbers, irregular
 
     def _data_lines(self, block: Block) -> tuple[bytes, range]:
         """The part of a block that lies between the header and the footer, and its line numbers."""

@@ -5,14 +5,15 @@ from dataclasses import astuple, replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.originals import Originals
 from eigenatlas.errors import InputError
 from eigenatlas.io.base import LocalFile
 from eigenatlas.io.cells.batch import RecordBatch
 from eigenatlas.io.cells.inference import TypeInference, read_whole
 from eigenatlas.io.cells.number_formats import NumberFormats
+from eigenatlas.io.cells.originals import TypedCells
 from eigenatlas.io.cells.schema import ColumnStatistics, Schema
 from eigenatlas.io.options import ReadOptions
 from eigenatlas.io.source import FileSource, PieceReader, head_rows
@@ -76,10 +77,12 @@ class TextSource(FileSource):
 
 def _read_piece(
     text: DelimitedText, schema: Schema, piece: list[Block]
-) -> Iterator[tuple[pd.DataFrame, ColumnStatistics | None]]:
+) -> Iterator[tuple[Dataset, ColumnStatistics | None]]:
     batches = (text.batch(block, schema.formats) for block in piece)
     try:
         batch = RecordBatch.concat(batches, schema.formats, sum(block.lines for block in piece))
     except OSError as error:
         raise InputError(f"{text.bounds.name} cannot be read: {error.strerror or error}.") from error
-    yield schema.convert(batch)
+    table, statistics = schema.convert(batch)
+    read = TypedCells(partial(text.raw, piece), schema, table, batch.rows, text.bounds.final_row)
+    yield Dataset(table, originals=Originals(read, len(table))), statistics

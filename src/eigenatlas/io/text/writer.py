@@ -3,54 +3,87 @@
 import codecs
 import shutil
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.io.base import Output
 from eigenatlas.io.cells.forms import guarded
 from eigenatlas.io.limits import MIB
-from eigenatlas.io.simple_types import simple_table, without_derived_shapes
+from eigenatlas.io.simple_types import simple_column, without_derived_shapes
 from eigenatlas.parallel import blocks, in_threads
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 CELLS_PER_BLOCK = 500_000
+_TEXT = pa.large_string()
 
 
 def write_text(dataset: Dataset, output: Output) -> list[str]:
     """Write a whole table, with its shapes as WKT."""
-    _write(without_derived_shapes(dataset), output.draft, SEPARATORS[output.draft.suffix.lower()])
+    _write(dataset, output.draft, SEPARATORS[output.draft.suffix.lower()])
     return []
 
 
-def _write(table: pd.DataFrame, path: Path, separator: str) -> None:
-    plain = pa.Table.from_pandas(simple_table(pd.DataFrame(table)), preserve_index=False)
-    names = guarded(pa.array(plain.column_names, pa.string()))
-    plain = pa.table([guarded(each) if _is_text(each) else each for each in plain.columns], names.to_pylist())
-    texts = [names, *filter(_is_text, plain.columns)]
+def _write(dataset: Dataset, path: Path, separator: str) -> None:
+    table = without_derived_shapes(dataset)
+    names = pa.array(list(table.columns), _TEXT)
+    columns = [_plain(cells) for _, cells in table.items()]
+    is_text = [column.type == _TEXT for column in columns]
 
-    def render(rows: slice) -> pa.Buffer:
-        sink = pa.BufferOutputStream()
-        options = pyarrow.csv.WriteOptions(include_header=rows.start == 0, delimiter=separator)
-        pyarrow.csv.write_csv(plain[rows], sink, options)
-        return sink.getvalue()
+    def lines(cells: list[Any]) -> Any:
+        joined = pc.binary_join_element_wise(*cells, pa.scalar(separator, _TEXT), null_handling="replace")
+        return _bytes(_around("", joined, "\n"))
 
-    parts = blocks(max(len(plain), 1), max(CELLS_PER_BLOCK // max(len(names), 1), 1000))
+    def render(rows: slice) -> Any:
+        cells = [column[rows].cast(_TEXT).combine_chunks() for column in columns]
+        for place in compress(range(len(cells)), is_text):
+            if table.columns[place] not in dataset.spelled:
+                cells[place] = _quoted(guarded(cells[place]))
+            elif any(map(bytes(_bytes(cells[place])).__contains__, f'{separator}"\r\n'.encode())):
+                cells[place] = _quoted(cells[place])
+        return lines(cells)
+
+    parts = blocks(len(table) if columns else 0, max(CELLS_PER_BLOCK // max(len(names), 1), 1000))
     with path.open("wb") as file:
-        if any(pc.all(pc.string_is_ascii(text)).as_py() is False for text in texts):
+        if any(
+            pc.all(pc.string_is_ascii(text)).as_py() is False for text in [names, *compress(columns, is_text)]
+        ):
             # Without the byte-order mark, Excel reads the file in the machine's own code page.
             file.write(codecs.BOM_UTF8)
+        file.write(f"{separator.join(_quoted(guarded(names)).to_pylist())}\n".encode())
         file.writelines(in_threads(render, parts, f"Writing {path.name}"))
 
 
-def _is_text(column: Any) -> bool:
-    return column.type in (pa.string(), pa.large_string())
+def _plain(column: pd.Series) -> Any:
+    """The column as a chunked Arrow array of a type that casts to text."""
+    kind = getattr(column.dtype, "pyarrow_dtype", pa.null())
+    [cells] = pa.table(
+        [pa.array(column if pa.types.is_decimal(kind) else simple_column(column))], [""]
+    ).columns
+    return cells.cast(_TEXT) if cells.type == pa.string() else cells
+
+
+def _around(before: str, cells: Any, after: str) -> Any:
+    first, last, nothing = (pa.scalar(text, _TEXT) for text in (before, after, ""))
+    return pc.binary_join_element_wise(first, cells, last, nothing)
+
+
+def _quoted(cells: Any) -> Any:
+    return _around('"', pc.replace_substring(cells, '"', '""'), '"')
+
+
+def _bytes(cells: Any) -> Any:
+    """The text of all cells, end to end."""
+    _, offsets, text = cells.buffers()
+    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
+    return b"" if text is None else text[int(start) : int(stop)]
 
 
 class TextBatchWriter:

@@ -82,6 +82,11 @@ def read_weights(
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     declared, id_name = _read_header(header, path.name)
+    # GeoDa names a layer's feature id, which is no column, and counts the records.
+    if table is not None and (id_name or "").lower() in {"ogc_fid", "fid"} - {
+        str(name).lower() for name in table
+    }:
+        id_name = None
     links = _gal_links(body, declared, path.name) if is_gal else _gwt_links(body, declared, path.name)
     notes: list[str] = []
     if table is None:

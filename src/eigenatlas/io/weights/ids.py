@@ -31,9 +31,8 @@ NUMBER = re.compile(r"[+-]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][+-]?\d{1,2})?")
 
 
 def header_word(name: Hashable) -> str:
-    """A column's name as one word of a header, in quotes if it holds spaces."""
-    text = " ".join(str(name).replace('"', "").split())
-    return f'"{text}"' if " " in text or not text else text
+    """A column's name as one word of a header. spdep and libpysal split it at spaces, even within quotes."""
+    return "_".join(str(name).replace('"', "").split()) or "_"
 
 
 def own_rows(ids: list[str], declared: int, id_name: str | None, name: str) -> tuple[pd.Index, Integers]:
@@ -125,7 +124,8 @@ def _id_column(
 ) -> tuple[pd.Index, str]:
     """The table's ids, and what to call them in a message."""
     wanted = id_name if id is None else id
-    if wanted is None or (wanted in (table.index.name, INDEX_NAME) and wanted not in table.columns):
+    index_names = map(header_word, (table.index.name, INDEX_NAME))
+    if wanted is None or (header_word(wanted) in index_names and wanted not in table.columns):
         return table.index, "the table's index"
     if id is None and wanted not in table.columns:
         # Shapefiles and databases change the letter case of column names.
