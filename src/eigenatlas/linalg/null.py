@@ -17,10 +17,17 @@ from eigenatlas.parallel import blocks, in_jobs
 
 
 class Units(NamedTuple):
-    """Rows with a table's cross-products, and the unit of each from 0. The units are independent."""
+    """Independent parts of a table.
+
+    Attributes:
+        rows: They have the table's cross-products.
+        codes: The unit of each, from 0.
+        spread: The variance of the random weight, of mean 1, that a resample gives each unit.
+    """
 
     rows: Floats
     codes: Integers
+    spread: float
 
 
 class Null(Protocol):

@@ -173,6 +173,7 @@ class Resampler:
         axes: The original unrotated axes.
         loadings: The original loadings, to line up with.
         rotate: Whether they are rotated.
+        spread: The variance of the weights of a null's units, or None if rows or groups are drawn.
     """
 
     refitter: Refitter
@@ -182,6 +183,7 @@ class Resampler:
     axes: Floats
     loadings: Floats
     rotate: bool
+    spread: float | None = None
 
     def __call__(self, batch: tuple[np.random.SeedSequence, int]) -> tuple[Refits, Floats]:
         """The aligned refits of a seeded batch of this size, and their coefficients for scoring Z."""
@@ -203,9 +205,9 @@ class Resampler:
             total = self.weights.sum()
             return random.multinomial(int(total), self.weights / total, size).astype(np.float64)
         units = n if self.groups is None else int(self.groups.max()) + 1
-        if self.refitter.divisor is not None:
+        if self.spread is not None:
             # A few units can hold most of the variance. Unlike counts, these weights never leave one out.
-            return random.exponential(size=(size, units))[:, self.groups]
+            return random.gamma(1 / self.spread, self.spread, (size, units))[:, self.groups]
         times = np.array(
             [np.bincount(picks, minlength=units) for picks in random.integers(units, size=(size, units))]
         )

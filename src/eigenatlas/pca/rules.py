@@ -35,7 +35,7 @@ def component_rules(
 
     Args:
         pca: A fitted PCA.
-        X: The rows it was fitted on; needed only in the case above.
+        X: The rows it was fitted on; needed only in the case above, and for another `SpatialNull`.
         share: The share of variance to reach; by default the fit's own, or else 0.95.
         sample_weight: The weights it was fitted with, if X is given.
         null: What parallel analysis compares the eigenvalues with; by default the fit's own.
@@ -56,11 +56,15 @@ def component_rules(
     elif fixed_count(pca.n_components) is None and not isinstance(pca.n_components, str | None):
         share = float(pca.n_components)
     share = share or USUAL_SHARE
-    scree = _scree(pca, _standardized_eigenvalues(pca, X, sample_weight), null)
+    scree = _scree(
+        pca, _standardized_eigenvalues(pca, X, sample_weight), _null_of(pca, X, sample_weight, null)
+    )
+    smooth = scree.null.effective_rows(scree.rows) < scree.rows
     criteria = {
         "share": f"the fewest that reach {100 * share:g}% of the variance",
         "kaiser": f"eigenvalues above their average, {scree.total / scree.columns:.4g}",
-        "parallel": "eigenvalues above the 95th percentile for independent variables",
+        "parallel": "eigenvalues above the 95th percentile for independent variables"
+        + " that are as smooth on the map" * smooth,
         "broken-stick": "shares above the pieces of a stick broken at random",
         "elbow": "those before the bend in the scree plot",
     }
@@ -77,13 +81,17 @@ def component_rules(
     return pd.DataFrame(columns, index=pd.Index(list(counts), name="rule"))
 
 
-def parallel_thresholds(pca: PCA, *, null: Null | None = None) -> pd.Series:
+def parallel_thresholds(
+    pca: PCA, X: Any = None, *, sample_weight: Any = None, null: Null | None = None
+) -> pd.Series:
     """The 95th percentile of each eigenvalue among tables of independent variables with the fit's shape.
 
     They are eigenvalues of a correlation matrix, so they compare with ``eigenvalues_`` only in a scaled fit.
 
     Args:
         pca: A fitted PCA.
+        X: The rows it was fitted on; needed only for a `SpatialNull` other than the fit's own.
+        sample_weight: The weights it was fitted with, if X is given.
         null: Where those tables come from; by default the fit's own.
 
     Returns:
@@ -97,12 +105,18 @@ def parallel_thresholds(pca: PCA, *, null: Null | None = None) -> pd.Series:
         {'PC1': 2.4, 'PC2': 1.2, 'PC3': 0.6}
     """
     pca.require_fit()
+    null = _null_of(pca, X, sample_weight, null)
     thresholds = _scree(pca, np.empty(0), null).parallel_thresholds()[: len(pca.eigenvalues_)]
     return pd.Series(thresholds, numbered(len(thresholds)), name="threshold", copy=True)
 
 
-def _scree(pca: PCA, standardized: Floats, null: Null | None) -> Scree:
-    null = pca.null_ if null is None else null
+def _null_of(pca: PCA, X: Any, sample_weight: Any, null: Null | None) -> Null:
+    if null is None:
+        return pca.null_
+    return null if X is None else null.given(pca.table_of(X), sample_weight, pca.missing)
+
+
+def _scree(pca: PCA, standardized: Floats, null: Null) -> Scree:
     return Scree(pca.eigenvalues_, standardized, pca.std_, pca.scale, pca.effective_samples_, null, pca.seed_)
 
 

@@ -1,6 +1,6 @@
 """How sure a fit is: bootstrap intervals, and components too close to tell apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy import special
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
-from eigenatlas.linalg.null import Null
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks, in_jobs
 from eigenatlas.pca.estimator import PCA
@@ -153,15 +153,15 @@ def _resampler(
     codes = None if groups is None else _group_codes(table, groups, used)
     rank = min(Z.shape) if pca.unfound_squares_ else len(pca.eigenvalues_)
     kept = pca.n_components_
-    divisor = None
+    divisor = spread = None
     if units := null.given(table, weights, pca.missing).units(Z * np.sqrt(each)[:, None], codes):
-        (Z, codes), each, divisor = units, np.ones(len(units.rows)), each.sum() - pca.ddof
+        (Z, codes, spread), each, divisor = units, np.ones(len(units.rows)), each.sum() - pca.ddof
     refitter = Refitter.of(Z, pca.scale, pca.ddof, kept, min(kept + SPARE_COMPONENTS, rank), divisor)
     original = refitter.refit(each[None, :], pca.components_.T)
     axes, values = original.loadings[0], original.variances[0, : kept + 1]
     counts, rotate = bool((each == np.rint(each)).all()), pca.rotation is not None
     weights = None if (each == 1).all() else each
-    return Resampler(refitter, weights, counts, codes, axes.copy(), pca.components_.T, rotate), values
+    return Resampler(refitter, weights, counts, codes, axes.copy(), pca.components_.T, rotate, spread), values
 
 
 def _group_codes(table: Table, groups: Any, used: Mask) -> Integers:
@@ -199,6 +199,14 @@ def _eigenvalue_intervals(pca: PCA, variances: Floats, tails: list[float]) -> pd
         # A component that resamples lack altogether has no bounds but zero and the total.
         high, low = np.where(ends > 0, estimate**2 / np.where(ends > 0, ends, 1.0), total)
     low = np.where(ends[1] > 0, low, 0.0)
+    if pca.rotation is None:
+        # The kth eigenvalue lies between its neighbours, and the first k cannot add up to more than the total.
+        low, high = np.minimum(low, estimate), np.maximum(high, estimate)
+        if pca.scale:
+            high = np.minimum(
+                high, np.minimum(total - (low.cumsum() - low), total / np.arange(1, len(low) + 1))
+            )
+        low, high = np.maximum.accumulate(low[::-1])[::-1], np.minimum.accumulate(high)
     columns = {"estimate": estimate, "low": np.minimum(low, estimate), "high": np.maximum(high, estimate)}
     return pd.DataFrame(columns, index=pca.component_names_)
 
@@ -212,7 +220,9 @@ def _named_pairs(pca: PCA, close: Mask) -> list[tuple[str, str]]:
     return [(names[first], names[first + 1]) for first in np.flatnonzero(close)]
 
 
-def close_components(pca: PCA, level: float = 0.95, *, null: Null | None = None) -> list[tuple[str, str]]:
+def close_components(
+    pca: PCA, level: float = 0.95, *, X: Any = None, sample_weight: Any = None, null: Null | None = None
+) -> list[tuple[str, str]]:
     """Pairs of neighbouring components too close to tell apart, without resampling.
 
     An eigenvalue of normal rows has a sampling error of about λ·√(2/n). A pair is close unless its gap
@@ -222,8 +232,10 @@ def close_components(pca: PCA, level: float = 0.95, *, null: Null | None = None)
     Args:
         pca: A fitted PCA. The last pair may name the first component that it did not keep.
         level: The chance that two equal eigenvalues are reported.
-        null: Says how many independent rows n is; by default the fit's own. Another must have been ``given``
-            the rows.
+        X: The rows it was fitted on. With them, a `SpatialNull` gives each pair the n of its own scores,
+            which are often smoother than the variables.
+        sample_weight: The weights it was fitted with, if X is given.
+        null: Says how many independent rows n is; by default the fit's own.
 
     Returns:
         The names of each close pair, in order.
@@ -236,8 +248,19 @@ def close_components(pca: PCA, level: float = 0.95, *, null: Null | None = None)
     """
     values = pca.eigenvalues_[: pca.n_components_ + 1]
     ratios = values[1:] / values[:-1]
-    rows = (pca.null_ if null is None else null).effective_rows(pca.effective_samples_)
-    evidence = (rows - 1) * np.log((1 + ratios) ** 2 / (4 * ratios))
+    null, rows = pca.null_ if null is None else null, pca.effective_samples_
+    if X is None or null is EXCHANGEABLE_ROWS:
+        worth = np.full(len(ratios), null.effective_rows(rows))
+    else:
+        table = pca.table_of(X)
+        scores, weights = pca.transform(table), table.weights(sample_weight)
+        require_same_weighting(pca, weights)
+        own = [
+            null.given(replace(table, matrix=each[:, None]), weights).effective_rows(rows)
+            for each in scores.T
+        ]
+        worth = np.minimum(own, [*own[1:], rows])[: len(ratios)]
+    evidence = (worth - 1) * np.log((1 + ratios) ** 2 / (4 * ratios))
     return _named_pairs(pca, evidence <= special.chdtri(2, 1 - fraction("level", level)))
 
 

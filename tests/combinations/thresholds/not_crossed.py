@@ -12,7 +12,7 @@ NOT_CROSSED = {
         DRAWS=1999 LINKS_PER_DRAW=16 MOST_STARTS=32 STARTING_WORK=8388608
     """,
     "It sizes the spatial null's work, which tests/spatial/test_spatial_null.py tries on both sides.": """
-        SMOOTH_VECTORS=48 LANDMARKS=400 STRIP=16 MOST_DRAWS=1000 FEWEST_DRAWS=8 DRAWS_FOR_QUANTILE=200
+        SMOOTH_VECTORS=48 LANDMARKS=400 STRIP=16 MOST_DRAWS=500 FEWEST_DRAWS=8 DRAWS_FOR_QUANTILE=200
         WORK=500000000 MOST_PAIRED=200
     """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",

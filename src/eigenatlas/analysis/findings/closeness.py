@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from eigenatlas import pca as toolkit
 from eigenatlas.analysis.findings import Finding
-from eigenatlas.phrases import listed
+from eigenatlas.phrases import counted, listed
 
 if TYPE_CHECKING:
     from eigenatlas.analysis.component_result import Analysis
@@ -21,8 +21,10 @@ class ClosenessFinding(Finding["Analysis", Pairs]):
     on_demand = True
 
     def compute(self, analysis: Analysis, /) -> Pairs:
-        bootstrap = analysis.bootstrap
-        return list(toolkit.close_components(analysis.pca) if bootstrap is None else bootstrap.close)
+        if analysis.bootstrap is not None:
+            return list(analysis.bootstrap.close)
+        rows = analysis.fit_rows
+        return toolkit.close_components(analysis.pca, X=rows.of(analysis.values), sample_weight=rows.weights)
 
     def json(self, _analysis: Analysis, pairs: Pairs, /) -> dict[str, Any]:
         return {"close_components": pairs}
@@ -31,14 +33,9 @@ class ClosenessFinding(Finding["Analysis", Pairs]):
         # The pairs are the ordinary PCA's, and would be mistaken for those of a method that runs beside it.
         if not pairs or analysis.spatial is not None:
             return
-        chains: list[list[str]] = []
-        for first, second in pairs:
-            if chains and chains[-1][-1] == first:
-                chains[-1].append(second)
-            else:
-                chains.append([first, second])
-        named = [listed(chain) if len(chain) == 2 else f"{chain[0]} to {chain[-1]}" for chain in chains]
-        also = (
-            f" The same holds for {listed(named[1:], limit=2, conjunction='and for')}." if named[1:] else ""
-        )
-        yield f"{named[0]} are too close in variance to tell apart: another sample could swap or mix them.{also}"
+        # Closeness does not carry along a chain: the ends of one can be far apart.
+        first, *others = (listed(pair) for pair in pairs)
+        also = f" The same holds for {', and for '.join(others[:2])}." if others else ""
+        if more := len(others[2:]):
+            also += f" {counted(more, 'later pair is', 'later pairs are')} close too."
+        yield f"{first} are too close in variance to tell apart: another sample could swap or mix them.{also}"

@@ -40,6 +40,23 @@ class Count:
         rows = self.inputs.fit_rows
         return toolkit.component_rules(self.pca, rows.of(self.inputs.values), sample_weight=rows.weights)
 
+    @property
+    def is_spatial(self) -> bool:
+        """Whether chance was judged by the spatial null."""
+        from eigenatlas.linalg.null import EXCHANGEABLE_ROWS
+
+        return self.pca.null_ is not EXCHANGEABLE_ROWS
+
+    @property
+    def effective_rows(self) -> float:
+        """How many independent rows of equal weight the rows of the fit are worth."""
+        return self.pca.null_.effective_rows(self.pca.effective_samples_)
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether the map made a difference to the thresholds and intervals."""
+        return self.effective_rows < self.pca.effective_samples_
+
 
 class CountFinding(Finding["Analysis", Count]):
     name = "count"
@@ -55,6 +72,8 @@ class CountFinding(Finding["Analysis", Count]):
             "n_components": analysis.scores.shape[1],
             "components": list(analysis.scores),
             "rules": count.rules["components"],
+            "null": "spatial" if count.is_spatial else "rows",
+            "effective_rows": count.effective_rows,
         }
 
     def sentences(self, analysis: Analysis, count: Count, /) -> Iterator[str]:
@@ -75,6 +94,16 @@ class CountFinding(Finding["Analysis", Count]):
             yield f"{_choice(pca)} The first {kept} are shown all the same, and together hold {held}."
         else:
             yield f"{_choice(pca)} {'It holds' if kept == 1 else 'Together they hold'} {held}."
+        if count.is_spatial:
+            yield _worth(count)
+
+
+def _worth(count: Count) -> str:
+    rows = counted(count.pca.n_samples_, "row")
+    if not count.is_smooth:
+        return f"The map adds nothing to chance correlations here, so its {rows} count as independent."
+    about = round(float(f"{count.effective_rows:.2g}"))
+    return f"Allowing for likeness between neighbours, the map's {rows} are worth about {about:,} independent ones."
 
 
 def _choice(pca: toolkit.PCA) -> str:

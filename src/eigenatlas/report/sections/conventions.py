@@ -39,10 +39,18 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
         yield "The components are rotated by varimax, with Kaiser's normalisation."
     if pca.whiten:
         yield "Scores are whitened to unit variance."
-    if analysis.bootstrap is not None:
-        unit = (
-            "rows" if analysis.roles.resample_by is None else f"whole groups of {analysis.roles.resample_by}"
+    smooth, by = analysis.found("count").is_smooth, analysis.roles.resample_by
+    if smooth:
+        yield (
+            "Parallel analysis compares the eigenvalues with those of unrelated variables that are as smooth on "
+            "the map as these (Moran spectral randomisation)."
         )
+    else:
+        yield "Parallel analysis takes the rows to be independent."
+    if analysis.bootstrap is not None:
+        unit = "rows" if by is None else f"whole groups of {by}"
+        if smooth:
+            unit = f"the map's smooth patterns and of patches of neighbouring {unit}"
         yield (
             f"Intervals cover {analysis.bootstrap.level:.0%}, from {analysis.bootstrap.resamples:,} bootstrap "
             f"resamples of {unit}, which they take to be independent."

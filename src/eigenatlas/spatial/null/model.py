@@ -1,7 +1,7 @@
 """The null of a map."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -14,8 +14,9 @@ from eigenatlas.geometry.sites import Sites
 from eigenatlas.labels import align
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Units
 from eigenatlas.linalg.rows import Matrix, count_cells, read, subset
+from eigenatlas.notes import Note, Setting
 from eigenatlas.parallel import single_threaded_blas
-from eigenatlas.spatial.inputs import values_of
+from eigenatlas.spatial.inputs import require_memory, values_of
 from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Basis, Layout
 from eigenatlas.spatial.null.spectrum import Spectrum
 from eigenatlas.spatial.null.surrogates import Surrogates
@@ -35,6 +36,7 @@ class Measured:
         stretch: How many times larger chance correlations are under the row weights than without them.
         effective_rows: How many independent rows of equal weight would have the same chance correlations.
         independent: Whether the map adds next to nothing to those correlations.
+        drawn: Each basis's thresholds, for the seeds that have been asked for.
     """
 
     layout: Layout
@@ -42,6 +44,7 @@ class Measured:
     stretch: list[float]
     effective_rows: float
     independent: bool
+    drawn: dict[int, list[Floats]] = field(default_factory=dict)
 
 
 class SpatialNull:
@@ -145,6 +148,9 @@ class SpatialNull:
         if missing == "impute" and gaps.any():
             gaps = count_cells(table.matrix, np.isnan)[0] == table.matrix.shape[1]
         used &= ~gaps
+        require_memory(
+            3 * n * table.matrix.shape[1], "The spatial null", Note("Use ", Setting("null", "rows"), ".")
+        )
         Z = _unit_columns(read(subset(table.matrix, used)))
         given = copy(self)
         given._measured = _measure(
@@ -156,7 +162,7 @@ class SpatialNull:
     @property
     def _known(self) -> Measured:
         if self._measured is None:
-            raise InputError("A spatial null has to see the rows first. Pass null.given(X) in its place.")
+            raise InputError("A spatial null has to see the rows first. Pass X too, or null.given(X).")
         return self._measured
 
     def effective_rows(self, rows: float) -> float:
@@ -195,9 +201,11 @@ class SpatialNull:
         """
         known = self._known
         highest = EXCHANGEABLE_ROWS.eigenvalue_thresholds(rows, columns, seed).copy()
-        for spectrum, stretch in () if known.independent else zip(known.spectra, known.stretch, strict=True):
-            own = spectrum.thresholds(stretch, seed)[: len(highest)]
-            highest[: len(own)] = np.maximum(highest[: len(own)], own)
+        if not known.independent and seed not in known.drawn:
+            pairs = zip(known.spectra, known.stretch, strict=True)
+            known.drawn[seed] = [spectrum.thresholds(stretch, seed) for spectrum, stretch in pairs]
+        for own in known.drawn.get(seed, ()):
+            highest[: len(own)] = np.maximum(highest[: len(own)], own[: len(highest)])
         return highest
 
     def units(self, Z: Floats, groups: Integers | None) -> Units | None:
@@ -226,8 +234,15 @@ class SpatialNull:
         patch = known.layout.patches(SMOOTH_VECTORS)
         if groups is not None:
             patch = patch[np.unique(groups, return_index=True)[1]][groups]
-        own = np.arange(len(coefficients))
-        return Units(np.vstack([coefficients, rest]), np.concatenate([own, len(own) + patch]))
+        # Only a patch's cross-products count, and the R of its QR factorisation has them in fewer rows.
+        order = np.argsort(patch, kind="stable")
+        members = np.split(order, np.flatnonzero(np.diff(patch[order])) + 1)
+        parts = [*coefficients[:, None], *(np.linalg.qr(rest[rows], mode="r") for rows in members)]
+        # Few units give an unsure variance. This widens the intervals about as Student's t would.
+        spread = min(1 + 4 / max(known.spectra, key=lambda each: each.chance).freedom, 2.0)
+        return Units(
+            np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts]), spread
+        )
 
     def table(self, values: Matrix, random: np.random.Generator) -> Floats:
         """One random table in which the variables relate in the same way all over the map.

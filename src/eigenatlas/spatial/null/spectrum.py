@@ -7,9 +7,9 @@ import numpy as np
 from eigenatlas.arrays import Floats
 from eigenatlas.linalg.null_eigenvalues import NORMAL_PERCENTILE, PERCENTILE
 from eigenatlas.parallel import blocks, in_threads
-from eigenatlas.spatial.null.bases import Basis
+from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Basis
 
-MOST_DRAWS, FEWEST_DRAWS, DRAWS_FOR_QUANTILE = 1000, 8, 200
+MOST_DRAWS, FEWEST_DRAWS, DRAWS_FOR_QUANTILE = 500, 8, 200
 # The multiplications that all the draws together may take, unless the fewest take more.
 WORK = 5e8
 MOST_PAIRED = 200
@@ -42,6 +42,13 @@ class Spectrum:
         pairs *= 1 + shared / (len(Z) + 1)
         others = pairs[~np.eye(len(pairs), dtype=bool)] if len(pairs) > 1 else pairs
         return cls(coefficients, energies, sizes, float(others.mean()))
+
+    @property
+    def freedom(self) -> float:
+        """Satterthwaite's count of the bootstrap's units: few, if the smoothest vectors hold most of `chance`."""
+        smooth = (self.coefficients**2).mean(axis=1) ** 2
+        rest = max(self.chance - smooth.sum(), 0.0)
+        return float((smooth.sum() + rest) ** 2 / (smooth @ smooth + rest**2 / SMOOTH_VECTORS))
 
     def thresholds(self, stretch: float, seed: int) -> Floats:
         """The 95th percentile of each eigenvalue, once every correlation is multiplied by ``stretch``."""
