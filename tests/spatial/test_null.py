@@ -24,6 +24,9 @@ class Replay:
     def given(self, *_table):
         return self
 
+    def effective_rows(self, rows):
+        return rows
+
     def eigenvalue_thresholds(self, _rows, columns, _seed):
         return np.full(columns, self.threshold)
 

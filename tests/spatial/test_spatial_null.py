@@ -202,7 +202,9 @@ def test_a_streamed_map_says_that_it_takes_rows_to_be_independent(tmp_path):
     pd.DataFrame(X).add_prefix("v").assign(x=xy[:, 0], y=xy[:, 1]).to_csv(tmp_path / "map.csv", index=False)
     for null in (None, "rows"):
         streamed = ea.analyze_file(tmp_path / "map.csv", xy="x,y", stream=True, null=null)
-        assert any("Took the rows to be independent" in line for line in streamed.sentences("cautions")) == (null is None)
+        assert any("Took the rows to be independent" in line for line in streamed.sentences("cautions")) == (
+            null is None
+        )
     with pytest.raises(ea.InputError, match="cannot be streamed"):
         ea.analyze_file(tmp_path / "map.csv", xy="x,y", stream=True, null="spatial")
     with pytest.raises(ea.InputError, match="needs shapes"):
