@@ -100,6 +100,6 @@ def run(
         if not finding.on_demand:
             result.found(finding.name)
     if source.is_whole and sink is not None:
-        sink.collect(sink.saver(result.dataset, result.columns(), (0, 0)))
+        sink.collect(sink.saver(result.dataset, result.columns(), (0, 0, 0)))
     result.notes[:] = [worded(note, Setting.as_keyword) for note in result.notes]
     return result

@@ -64,7 +64,7 @@ class Scorer:
             each.name: summary for each in batch.findings if (summary := each.summarize(batch)) is not None
         }
         drawn = np.flatnonzero(
-            np.random.default_rng([batch.settings.seed, *key]).random(len(table)) < self.share
+            np.random.default_rng([batch.settings.seed, *key[:2]]).random(len(table)) < self.share
         )
         positions, distances = batch.notable_rows()
 

@@ -21,8 +21,9 @@ class Mergeable(Protocol):
 
 
 Summary = TypeVar("Summary", bound=Mergeable)
-# Tells a batch from all others, wherever it is read: the number of its piece of the file, and its number in that.
-BatchKey: TypeAlias = tuple[int, int]
+# Tells a batch from all others, wherever it is read: the number of its piece of the file, its number in that,
+# and the position of its first row. Before a whole pass over a text file, that position is a guess.
+BatchKey: TypeAlias = tuple[int, int, int]
 # Saves a batch with its results on the machine that scored it, and returns a receipt.
 Saver: TypeAlias = Callable[[Dataset, pd.DataFrame, BatchKey], Any]
 
@@ -106,7 +107,7 @@ class TableSource(Source):
         _columns: Sequence[str] | None = None,
         /,
     ) -> Generator[Summary, None, None]:
-        yield work(self.head, (0, 0))
+        yield work(self.head, (0, 0, 0))
 
     def codes(self, columns: Collection[str]) -> list[str]:
         return self.head.codes(columns)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from itertools import count
 from operator import add
 from typing import Any, Protocol, TypeAlias
 
@@ -48,10 +49,12 @@ class FileSource(Source):
     Attributes:
         path: The file or folder that the pieces are read from.
         cluster: Where the pieces are worked on, or None for this machine.
+        starts: The position of each piece's first row: as the format suggests, and after a pass as it is.
         obstacle: Why the file cannot be streamed after all, as a clause.
     """
 
     is_whole = False
+    starts: list[int]
 
     def __init__(
         self,
@@ -160,13 +163,14 @@ class FileSource(Source):
         reader = self._reader(None if columns is None else [stored.get(name, name) for name in columns])
         as_text = [name for name in self._as_text if columns is None or name in columns]
         task, run = partial(_work_on, reader, self._renamed, as_text, work), self.cluster or self._run_here
-        rows, statistics = 0, None
-        for outcome in run(task, list(enumerate(self.pieces)), f"{label} {self.file.name}"):
+        rows, statistics, starts = 0, None, []
+        for outcome in run(task, list(zip(count(), self.starts, self.pieces)), f"{label} {self.file.name}"):
+            starts.append(rows)
             if outcome is not None:
                 rows += outcome.rows
                 statistics = outcome.statistics if statistics is None else statistics + outcome.statistics
                 yield outcome.summary
-        self.rows, self.misread = rows, False
+        self.rows, self.starts, self.misread = rows, starts, False
         if self.inference is not None and statistics is not None:
             self.inference.revise(statistics)
             self.misread = not self.inference.schema.settled
@@ -202,19 +206,19 @@ def _spellings(columns: list[str], batch: Dataset, _key: BatchKey) -> _Spellings
 
 
 def _work_on(
-    reader: PieceReader, renamed: dict[str, str], as_text: list[str], work: Any, item: tuple[int, Any]
+    reader: PieceReader, renamed: dict[str, str], as_text: list[str], work: Any, item: tuple[int, int, Any]
 ) -> _Outcome | None:
     def shown(batch: Dataset) -> Dataset:
         batch = batch.with_text(as_text)
         return replace(batch, table=batch.table.rename(columns=renamed)) if renamed else batch
 
-    number, piece = item
-    outcomes = (
-        _Outcome(len(batch.table), work(shown(batch), (number, place)), statistics)
-        for place, (batch, statistics) in enumerate(reader(piece))
-    )
-    first = next(outcomes, None)
-    return None if first is None else reduce(add, outcomes, first)
+    number, start, piece = item
+    total = None
+    for place, (batch, statistics) in enumerate(reader(piece)):
+        key = (number, place, start + (total.rows if total else 0))
+        outcome = _Outcome(len(batch.table), work(shown(batch), key), statistics)
+        total = total + outcome if total else outcome
+    return total
 
 
 def _count(batch: pd.DataFrame, _key: BatchKey) -> int:

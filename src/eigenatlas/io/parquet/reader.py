@@ -150,6 +150,7 @@ class ParquetSource(FileSource):
             inference = TypeInference(_TextColumns(self._all, grid, grid.bounds), options, totals=False)
             inference.preview(grid.whole(inference.schema.formats))
         super().__init__(file, options, table.rows, table.pieces, inference)
+        self.starts = [piece.start for piece in table.pieces]
 
     def _doubtful(self) -> frozenset[str]:
         return super()._doubtful().union(_decimals(self._all.table))

@@ -41,6 +41,7 @@ class TextSource(FileSource):
         pieces = [text.blocks[part] for part in blocks(len(text.blocks), BLOCKS_PER_PIECE)]
         super().__init__(file, options, text.most_rows, pieces, self._infer(text, options))
         self.path = text.path
+        self.starts = [max(piece[0].first_line - self._text.bounds.first_row, 0) for piece in pieces]
 
     def _infer(self, text: DelimitedText, options: ReadOptions) -> TypeInference:
         self._text = text
