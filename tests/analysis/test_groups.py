@@ -1,9 +1,12 @@
 """A group is a set of categories, or a quantity if it holds many different numbers."""
 
+import geopandas
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from numpy.testing import assert_allclose
+from scipy.ndimage import gaussian_filter
 
 import eigenatlas as ea
 
@@ -46,3 +49,26 @@ def test_many_unrelated_categories_explain_next_to_nothing(table):
     found = ea.pca.supplementary_categories(pca, table, groups, weights).groupby(level=0).first()
     assert found["PC1 eta2"].mean() > 0.2
     assert found["PC1 adjusted eta2"].median() < 0.03
+
+
+def test_v_tests_of_regions_allow_for_smooth_scores():
+    random, (x, y) = np.random.default_rng(0), np.divmod(np.arange(400), 20)
+    beyond = {"rows": [], "spatial": []}
+    for _ in range(8):
+        smooth = gaussian_filter(random.normal(size=(20, 20, 3)), (2, 2, 0)).reshape(400, 3)
+        kind = random.integers(2, size=400)
+        layer = geopandas.GeoDataFrame(
+            pd.DataFrame(smooth / smooth.std() + kind[:, None], columns=list("abc")),
+            geometry=shapely.box(x, y, x + 1, y + 1),
+        ).assign(region=x // 7 * 3 + y // 7, kind=kind.astype(str))
+        for null, shares in beyond.items():
+            options = {"components": 2, "resamples": 0, "mapped": 0, "null": null}
+            analysis = ea.analyze(layer, group="region", supplementary="kind", **options)
+            found = analysis.supplementary.categories
+            shares.append(found.loc["region", ["PC1 v-test", "PC2 v-test"]].abs() > 2)
+            assert (found.loc["kind", ["PC1 v-test", "PC2 v-test"]].abs().max(axis=1) > 5).all()
+    assert np.mean(beyond["spatial"]) < 0.08 < 0.5 < np.mean(beyond["rows"])
+
+    shuffled, null = layer.sample(frac=1, random_state=0), ea.SpatialNull(geometry=layer)
+    direct = ea.pca.supplementary_categories(analysis.pca, shuffled, layer["region"], null=null)
+    np.testing.assert_allclose(direct["PC1 v-test"], found.loc["region", "PC1 v-test"], rtol=0.25)

@@ -1,17 +1,22 @@
 """Sums that relate scores to other columns. Those of separate batches of rows add up."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from eigenatlas.arrays import Floats
 from eigenatlas.linalg.moments import Moments
+from eigenatlas.linalg.null import Null
 from eigenatlas.linalg.solvers import column_factors
 
 # Whole numbers may well be codes, so it takes more of them than of fractions to make a quantity.
 MOST_CODES = 20
 MOST_LEVELS = 8
+FEWEST_SURROGATES, MOST_SURROGATES = 20, 400
+SURROGATE_CELLS = 2**21
 
 
 def is_quantity(cells: pd.Series) -> bool:
@@ -91,3 +96,29 @@ class CategorySums:
         result = pd.DataFrame(np.hstack([means, v_tests, eta2, adjusted]), categories, columns)
         result.insert(0, "rows", rows[:, 0].astype(np.intp), allow_duplicates=True)
         return result
+
+
+def allow_for_null(
+    tables: dict[Any, pd.DataFrame],
+    columns: pd.DataFrame,
+    scores: pd.DataFrame,
+    weights: Floats,
+    null: Null,
+    seed: int,
+) -> None:
+    """Shrink the v-tests in these columns' tables to what the null leaves of them.
+
+    A region's mean of a smooth score strays further by chance than that of a random group. Each v-test is
+    divided by its spread among random versions of the score, which the null draws for these rows.
+    """
+    random = np.random.default_rng(seed)
+    count = int(np.clip(SURROGATE_CELLS // scores.size, FEWEST_SURROGATES, MOST_SURROGATES))
+    for component, values in scores.items():
+        drawn = null.columns(values.to_numpy(), count, random)
+        for name, table in tables.items():
+            chance = CategorySums.of(columns[name], drawn, weights).table(list(map(str, range(count))))
+            spread = np.sqrt((chance.iloc[:, 1 + count : 1 + 2 * count] ** 2).mean(axis=1))
+            plain = table[f"{component} v-test"]
+            # The spread is estimated, so the ratio has Student's distribution.
+            size = -special.ndtri(special.stdtr(count, -plain.abs() / spread))
+            table[f"{component} v-test"] = np.sign(plain) * np.minimum(size, plain.abs())

@@ -10,9 +10,10 @@ from scipy import special
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
+from eigenatlas.linalg.null import Null
 from eigenatlas.linalg.rows import read
 from eigenatlas.pca.estimator import PCA
-from eigenatlas.pca.relations import CategorySums, paired_moments, score_correlations
+from eigenatlas.pca.relations import CategorySums, allow_for_null, paired_moments, score_correlations
 from eigenatlas.pca.tables import Table, as_table
 from eigenatlas.validation import fraction, one_of
 
@@ -71,14 +72,16 @@ def supplementary_variables(pca: PCA, X: Any, extra: Any, sample_weight: Any = N
     return pd.DataFrame(map(score_correlations, pairs), others.columns, pca.component_names_)
 
 
-def supplementary_categories(pca: PCA, X: Any, extra: Any, sample_weight: Any = None) -> pd.DataFrame:
+def supplementary_categories(
+    pca: PCA, X: Any, extra: Any, sample_weight: Any = None, *, null: Null | None = None
+) -> pd.DataFrame:
     """Where the categories of variables that took no part in the fit lie on the components.
 
     There is one row per variable and category. The columns are ``rows`` and, for a component PC1:
 
     - ``PC1``: the category's mean score.
     - ``PC1 v-test``: that mean's distance from the overall mean, in standard errors of a random group of
-      the same size. Beyond ±2 it is unlikely to be chance.
+      the same size. Chance takes about one in 20 beyond ±2.
     - ``PC1 eta2``: the share of the component's variance that lies between the variable's categories.
     - ``PC1 adjusted eta2``: the same, less what so many categories would hold by chance; never below 0.
 
@@ -87,6 +90,8 @@ def supplementary_categories(pca: PCA, X: Any, extra: Any, sample_weight: Any = 
         X: The rows to score.
         extra: A column or table of categories for the same rows. Rows without a category are left out.
         sample_weight: How much each row counts.
+        null: How X's rows depend on each other; by default the fit's own. Under a `SpatialNull`, a v-test
+            compares the mean with those of random scores that are as smooth.
 
     Returns:
         The table above, indexed by ``variable`` and ``category``.
@@ -100,12 +105,18 @@ def supplementary_categories(pca: PCA, X: Any, extra: Any, sample_weight: Any = 
     """
     table, scores, weights = _scored(pca, X, sample_weight)
     names = pca.component_names_
-    parts = {
-        name: CategorySums.of(column, scores, weights).table(names)
-        for name, column in _beside(table, extra).items()
-    }
+    columns = _beside(table, extra)
+    parts = {name: CategorySums.of(column, scores, weights).table(names) for name, column in columns.items()}
     if not parts:
         raise InputError("There is no supplementary column.")
+    null, used = pca.null_ if null is None else null, weights > 0
+    if null.given(table, weights, pca.missing).effective_rows(used.sum()) < used.sum():
+        labels = getattr(null, "labels", None)
+        places = np.arange(len(used))
+        if labels is not None and table.index is not None:
+            places = table.aligned(pd.Series(places, labels), "the map").to_numpy()
+        own = pd.DataFrame(scores[used], columns=names)
+        allow_for_null(parts, columns[used], own, weights[used], null.take(places[used]), pca.seed_)
     return pd.concat(parts, names=["variable", "category"])
 
 

@@ -92,7 +92,7 @@ def supplementary(analysis: Analysis) -> Iterator[Table]:
         return
     names = analysis.pca.component_names_
     frame = found.categories[["rows", *names, *(f"{name} v-test" for name in names)]]
-    caption = "Each category's mean scores. A v-test beyond ±2 marks a mean that chance does not explain."
+    caption = "Each category's mean scores. Chance alone takes about one v-test in 20 beyond ±2."
     means = dict.fromkeys(names, two_decimals if analysis.pca.scale else "{:z.3g}".format)
     yield Table("Categories", frame, caption, two_decimals, means, folded=len(frame) > 15)
     shares = (

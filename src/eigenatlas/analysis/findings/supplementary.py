@@ -105,9 +105,10 @@ class SupplementaryFinding(Finding["Analysis", Supplementary]):
         return relations
 
     def compute(self, analysis: Analysis, /) -> Supplementary:
+        import numpy as np
         import pandas as pd
 
-        from eigenatlas.pca.relations import is_quantity, score_correlations
+        from eigenatlas.pca.relations import allow_for_null, is_quantity, score_correlations
 
         relations, names = analysis.summary(self), analysis.pca.component_names_
         sums = {name: found.sums for name, found in relations.categories.items()}
@@ -126,6 +127,11 @@ class SupplementaryFinding(Finding["Analysis", Supplementary]):
             elif group not in analysis.roles.supplementary:
                 del numbers[group]
         tables = {name: found.table(names) for name, found in sums.items() if found is not None}
+        rows, null = analysis.fit_rows, analysis.pca.null_
+        if tables and null.effective_rows(analysis.rows) < analysis.rows:
+            columns, scores = rows.of(analysis.dataset.table[list(tables)]), rows.of(analysis.scores)
+            weights = np.ones(len(scores)) if rows.weights is None else rows.weights
+            allow_for_null(tables, columns, scores, weights, null, analysis.pca.seed_)
         correlations = [score_correlations(moments) for moments in numbers.values()]
         return Supplementary(
             pd.DataFrame(correlations, list(numbers), names) if correlations else pd.DataFrame(),
