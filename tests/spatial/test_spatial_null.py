@@ -103,7 +103,7 @@ def test_every_function_takes_the_null_and_matches_rows_by_label():
     assert ea.pca.close_components(plain, X=table, null=null) == [("PC1", "PC2"), ("PC2", "PC3")]
     with pytest.raises(ea.InputError, match="has to see the rows"):
         ea.pca.parallel_thresholds(plain, null=null)
-    with pytest.raises(ea.InputError, match="600 in the map|600 rows in the map"):
+    with pytest.raises(ea.InputError, match="600 rows in the map but 50"):
         ea.PCA().fit(X[:50], null=null)
     with pytest.raises(ea.InputError, match="where the rows are"):
         ea.SpatialNull()
