@@ -5,8 +5,6 @@ from . import weights as weights
 from .analysis.component_result import Analysis as Analysis
 from .analysis.map_result import EigenmapAnalysis as EigenmapAnalysis
 from .analysis.model import Model as Model
-from .analysis.pipeline import analyze as analyze
-from .analysis.pipeline import analyze_eigenmaps as analyze_eigenmaps
 from .autocorrelation import box_classes as box_classes
 from .autocorrelation import geary as geary
 from .autocorrelation import local_geary as local_geary
@@ -21,6 +19,8 @@ from .io.weights.files import write_weights as write_weights
 from .io.writing import write as write
 from .jobs.files import analyze_file as analyze_file
 from .jobs.files import apply_file as apply_file
+from .jobs.tables import analyze as analyze
+from .jobs.tables import analyze_eigenmaps as analyze_eigenmaps
 from .pca import PCA as PCA
 from .report.page import write_figures as write_figures
 from .report.page import write_report as write_report

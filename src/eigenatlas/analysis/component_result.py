@@ -88,7 +88,10 @@ class Analysis(Result[Settings]):
         """The fit, ready to score other tables or to be saved."""
         plan = self.inputs.plan
         steps = plan.steps if plan.bands is None else [plan.bands, *plan.steps]
-        return Model(plan.columns, steps, self.fitted.estimator, self.settings.odd_alpha)
+        cells = self.roles.to_frame().set_index("name").loc[plan.columns].drop(columns="why")
+        choices = {key: list(column) for key, column in cells.items() if column.any()}
+        limits = self.roles.gap_limits.reindex(columns=plan.columns).to_numpy(dtype=float)
+        return Model(plan.columns, steps, self.fitted.estimator, self.settings.odd_alpha, choices, limits)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -128,9 +131,10 @@ class Analysis(Result[Settings]):
     def labels(self) -> pd.Series:
         """What each row is called: its ``id``, or else a text index, or else its number counting from 1."""
         index = self.dataset.table.index
-        if self.roles.id is not None:
-            column = self.dataset.table[self.roles.id].convert_dtypes()
-            return column.astype(str).where(column.notna(), "(no name)")
+        if self.roles.ids:
+            columns = (self.inputs.original[name].convert_dtypes() for name in self.roles.ids)
+            first, *others = (column.astype(str).where(column.notna(), "(no name)") for column in columns)
+            return first.str.cat(others, sep=", ").rename(", ".join(self.roles.ids)) if others else first
         if pd.api.types.is_integer_dtype(index.dtype):
             numbers = index + 1 if index.name is None else index
             return pd.Series(numbers, index, name=index.name or "row")

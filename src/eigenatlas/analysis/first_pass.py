@@ -10,8 +10,10 @@ import pandas as pd
 from eigenatlas.analysis.plan import Plan
 from eigenatlas.analysis.row_filter import DistinctCells
 from eigenatlas.analysis.rows import RowCounts
-from eigenatlas.arrays import Floats, Integers
+from eigenatlas.arrays import Integers
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.gaps import ValueRanges
+from eigenatlas.data.parsing import as_read_by
 from eigenatlas.data.source import BatchKey
 from eigenatlas.linalg import Moments
 from eigenatlas.linalg.rows import count_cells, read, subset
@@ -19,22 +21,6 @@ from eigenatlas.pca.tables import as_table
 
 # If this many rows have no gap, the batch probably has none, and is summed without looking for them.
 ROWS_CHECKED_FOR_GAPS = 256
-
-
-@dataclass(frozen=True, eq=False)
-class Extremes:
-    """Each column's lowest and highest value; NaN for an empty column."""
-
-    lowest: Floats
-    highest: Floats
-
-    @classmethod
-    def of(cls, table: pd.DataFrame) -> "Extremes":
-        values = table.to_numpy(dtype=float, na_value=np.nan)
-        return cls(np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
-
-    def __add__(self, other: "Extremes") -> "Extremes":
-        return Extremes(np.fmin(self.lowest, other.lowest), np.fmax(self.highest, other.highest))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +53,14 @@ class Totals:
 
 @dataclass(frozen=True, eq=False)
 class PassSummary:
-    """The ``totals`` under the plan, if there was one, and the ``extremes`` of the watched columns."""
+    """The ``totals`` under the plan, if there was one, and the ``ranges`` of the watched columns."""
 
     totals: Totals | None
-    extremes: Extremes
+    ranges: ValueRanges
 
     def __add__(self, other: "PassSummary") -> "PassSummary":
         totals = self.totals + other.totals if self.totals and other.totals else None
-        return PassSummary(totals, self.extremes + other.extremes)
+        return PassSummary(totals, self.ranges + other.ranges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +69,7 @@ class FirstPass:
 
     Attributes:
         plan: The plan to follow. None if the first rows allow none, as when they are all alike.
-        watched: The numeric columns that do not vary in the first rows, and may yet become variables.
+        watched: The numeric columns in which later rows may show a code for gaps, or any variation at all.
     """
 
     plan: Plan | None
@@ -94,8 +80,10 @@ class FirstPass:
         return list(dict.fromkeys([*(self.plan.fit_columns if self.plan else ()), *self.watched]))
 
     def __call__(self, batch: pd.DataFrame, _key: BatchKey) -> PassSummary:
-        extremes = Extremes.of(batch[self.watched]) if self.watched else Extremes(np.empty(0), np.empty(0))
-        return PassSummary(None if self.plan is None else _totals(self.plan, batch), extremes)
+        ranges = ValueRanges.of(batch if list(batch.columns) == self.watched else batch[self.watched])
+        if self.plan is None:
+            return PassSummary(None, ranges)
+        return PassSummary(_totals(self.plan, as_read_by(self.plan.codebook, batch)), ranges)
 
 
 def _totals(plan: Plan, batch: pd.DataFrame) -> Totals:

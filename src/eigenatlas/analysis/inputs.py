@@ -13,6 +13,7 @@ from eigenatlas.analysis.rows import FitRows, RowCounts
 from eigenatlas.analysis.settings import Settings, SharedSettings
 from eigenatlas.data.codebook import Codebook
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.parsing import as_read_by
 from eigenatlas.linalg.null import Null
 from eigenatlas.pca import survey_weights
 
@@ -28,6 +29,8 @@ class Inputs(Generic[S]):
 
     Attributes:
         dataset: All the rows of a table in memory. Of a streamed one, its first rows, a batch or a sample.
+            It is read as the codebook says, so codes for missing values are gaps.
+        original: The same rows as they were given.
         settings: The options as they were given.
         method: The method that they name.
         plan: How the rows become values, with its steps fitted.
@@ -38,6 +41,7 @@ class Inputs(Generic[S]):
     """
 
     dataset: Dataset
+    original: pd.DataFrame
     settings: S
     method: Method[Any]
     plan: Plan
@@ -48,7 +52,9 @@ class Inputs(Generic[S]):
 
     def of_rows(self, table: pd.DataFrame) -> Self:
         """The same for other rows of a streamed table."""
-        return replace(self, dataset=replace(self.dataset, table=table))
+        return replace(
+            self, dataset=replace(self.dataset, table=as_read_by(self.codebook, table)), original=table
+        )
 
     @property
     def codebook(self) -> Codebook:

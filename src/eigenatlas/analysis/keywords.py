@@ -11,11 +11,13 @@ from eigenatlas.validation import Seed
 Names: TypeAlias = Sequence[str] | str
 
 
-class LongOption(TypedDict, total=False):
+class ReadingOptions(TypedDict, total=False):
     long: Names
+    gaps: Sequence[str | float] | str | float | None
 
 
-class SharedOptions(LongOption, total=False):
+class SharedOptions(ReadingOptions, total=False):
+    codebook: Any
     exclude: Names
     weights: Any
     tolerance: float | None
@@ -28,14 +30,14 @@ class SharedOptions(LongOption, total=False):
     alpha: float
 
 
-class LayoutOptions(LongOption, total=False):
+class LayoutOptions(ReadingOptions, total=False):
     spectra: bool | None
     axis_row: int | None
     transpose: bool | None
 
 
 class AnalyzeOptions(SharedOptions, LayoutOptions, total=False):
-    id: str | None
+    id: Names | None
     group: str | None
     supplementary: Names
     supplementary_rows: str | None

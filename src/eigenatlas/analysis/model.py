@@ -1,7 +1,9 @@
 """A fit that can score other tables: its columns, its preparation steps and its estimator."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,12 @@ import pandas as pd
 from eigenatlas import spectra
 from eigenatlas.analysis.methods.components import ComponentMethod
 from eigenatlas.analysis.registry import COMPONENTS
+from eigenatlas.arrays import Floats
+from eigenatlas.data.codebook import COLUMNS, NONE
 from eigenatlas.data.dataset import as_dataset
+from eigenatlas.data.gaps import numbers_among
 from eigenatlas.data.names import find_columns
+from eigenatlas.data.parsing import beyond_limits, parsed
 from eigenatlas.errors import InputError
 from eigenatlas.pca import RowDiagnostics
 from eigenatlas.phrases import counted, listed
@@ -34,12 +40,16 @@ class Model(Summarized):
         steps: The fitted preparation steps, in order.
         estimator: The fitted estimator that the prepared values go to.
         odd_alpha: The share of ordinary rows beyond each of the T² and Q limits.
+        choices: The filled columns of its `codebook`, each with a cell for every one of ``columns``.
+        gap_limits: A row of low and one of high limits. A conventional code at or beyond them is a gap.
     """
 
     columns: Sequence[str]
     steps: Sequence[Any]
     estimator: Any
     odd_alpha: float = 0.01
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    gap_limits: Floats | None = None
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
@@ -73,6 +83,27 @@ class Model(Summarized):
         """Whether the first step picks the columns, by their place on a spectral axis and not by name."""
         return bool(self.steps) and isinstance(self.steps[0], spectra.Bands)
 
+    @property
+    def codebook(self) -> pd.DataFrame:
+        """How it reads and prepares its columns."""
+        cells = pd.DataFrame({"name": self.columns, **self.choices})
+        return cells.reindex(columns=list(COLUMNS), fill_value="")
+
+    @cached_property
+    def _gaps(self) -> dict[int, list[str]]:
+        """The marks for a missing value, by the position of their column."""
+        cells = enumerate(self.choices.get("gaps", ()))
+        return {place: shlex.split(cell) for place, cell in cells if cell not in ("", NONE)}
+
+    @property
+    def text_gaps(self) -> list[str]:
+        """Those of its marks for a missing value that are no numbers, and so matter to reading a file."""
+        marks = {mark for marks in self._gaps.values() for mark in marks}
+        return sorted(mark for mark in marks - {NONE} if not numbers_among([mark]))
+
+    def _without_gaps(self, table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+        return parsed(table, {names[place]: marks for place, marks in self._gaps.items()}, names)
+
     def columns_in(self, table: pd.DataFrame) -> list[str]:
         """Find the model's columns.
 
@@ -100,10 +131,13 @@ class Model(Summarized):
             values = self.steps[0].transform(
                 dataset.table, arrangement=dataset.arrangement, stray_cells=dataset.stray_cells
             )
+            values = self._without_gaps(values, list(values.columns))
         else:
-            values = dataset.numbers(self.columns_in(dataset.table)).set_axis(
-                list(self.columns), axis="columns"
-            )
+            names = self.columns_in(dataset.table)
+            values = replace(dataset, table=self._without_gaps(dataset.table, names)).numbers(names)
+            values = values.set_axis(list(self.columns), axis="columns")
+        if self.gap_limits is not None:
+            values = beyond_limits(values, self.gap_limits)
         for step in self.steps[self.has_bands :]:
             values = step.transform(values)
         return values.set_axis(self.estimator.variables_, axis="columns")

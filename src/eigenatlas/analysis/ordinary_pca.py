@@ -10,7 +10,7 @@ import pandas as pd
 
 from eigenatlas.analysis.inputs import Inputs
 from eigenatlas.analysis.settings import Settings
-from eigenatlas.analysis.steps.rates import size_notes
+from eigenatlas.analysis.steps.rates import ROWS_TO_TELL_COUNTS, size_notes
 from eigenatlas.data.names import find_columns, split_names
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting, caution
@@ -42,11 +42,15 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
         refuse_infinite(totals.infinite, variables)
         weighted = inputs.codebook.row_weights is not None
         pca.fit_moments(totals.moments.with_mean_weight_one() if weighted else totals.moments, variables)
-    inputs.notes += [*pca.notes_, *_choice_notes(pca, inputs.settings)]
+    inputs.notes += [
+        *pca.notes_,
+        *_choice_notes(pca, inputs.settings, inputs.codebook.row_weights is not None),
+    ]
     if inputs.plan.bands is not None:
         inputs.notes += _noise_notes(pca, inputs.settings)
-    elif inputs.codebook.per is None:
-        inputs.notes += size_notes(pca, inputs.dataset.table)
+    else:
+        undivided = [name for name in inputs.codebook.variables if not inputs.codebook.entries[name].per]
+        inputs.notes += size_notes(pca, inputs.dataset.table.head(ROWS_TO_TELL_COUNTS)[undivided])
     return pca
 
 
@@ -122,7 +126,7 @@ def plane_of(estimator: Any, requests: Sequence[str]) -> tuple[int, ...]:
     return plane
 
 
-def _choice_notes(pca: PCA, asked: Settings) -> list[str]:
+def _choice_notes(pca: PCA, asked: Settings, is_weighted: bool) -> list[str]:
     """How the scaling and the number of components were chosen, where the user did not choose."""
     notes: list[str] = []
     if asked.scale is None and pca.scale:
@@ -131,7 +135,7 @@ def _choice_notes(pca: PCA, asked: Settings) -> list[str]:
     elif asked.scale is None:
         centred = "Centred the bands without scaling them, as is usual for spectra. "
         notes.append(Note(centred, Setting("scale", True), " scales them."))
-    if asked.row_weights is not None:
+    if is_weighted:
         worth = f"Weighted, the {pca.n_samples_:,} rows count as {pca.effective_samples_:,.1f} equal ones."
         few = pca.effective_samples_ < min(FEW_EFFECTIVE_ROWS, pca.n_samples_ / 2)
         notes.append(caution(f"{worth} A few heavy rows decide the components.") if few else worth)

@@ -11,7 +11,7 @@ from eigenatlas.analysis.row_filter import RowFilter
 from eigenatlas.analysis.rows import FitRows, RowCounts, select_rows
 from eigenatlas.analysis.steps import Step
 from eigenatlas.arrays import Mask
-from eigenatlas.data.codebook import Codebook
+from eigenatlas.data.codebook import Codebook, Role
 from eigenatlas.data.dataset import Dataset
 
 
@@ -36,13 +36,18 @@ class Plan:
     @cached_property
     def columns(self) -> list[str]:
         """The columns that the steps read."""
-        return [*self.codebook.variables, *filter(None, [self.codebook.per])]
+        return self.codebook.columns(Role.VARIABLE, Role.DENOMINATOR)
 
     @cached_property
     def fit_columns(self) -> list[str]:
         """The columns that the fit reads."""
         extra = [self.codebook.row_weights, self.row_filter.column if self.row_filter else None]
         return list(dict.fromkeys([*self.columns, *filter(None, extra)]))
+
+    @property
+    def phrases(self) -> list[str]:
+        """What the steps before any preprocessing of spectra do, as in "after taking logarithms"."""
+        return [phrase for step in self.steps if (phrase := getattr(step, "phrase", ""))]
 
     @cached_property
     def _band_names(self) -> pd.Index | None:

@@ -7,14 +7,14 @@ repeated until the two agree. A clean table takes one pass.
 
 from dataclasses import replace
 from functools import reduce
+from itertools import compress
 from operator import add
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from eigenatlas.analysis import spectral
-from eigenatlas.analysis.first_pass import Extremes, FirstPass, PassSummary
+from eigenatlas.analysis.first_pass import FirstPass, PassSummary
 from eigenatlas.analysis.inputs import Inputs
 from eigenatlas.analysis.methods import Method
 from eigenatlas.analysis.plan import Plan
@@ -24,12 +24,15 @@ from eigenatlas.analysis.steps import Step
 from eigenatlas.analysis.steps.registry import steps_for
 from eigenatlas.data.codebook import Role
 from eigenatlas.data.dataset import ColumnValuesError
+from eigenatlas.data.draft.codebook import draft_codebook, what_is_said
 from eigenatlas.data.draft.measurements import Extent
-from eigenatlas.data.draft.roles import draft_codebook
 from eigenatlas.data.frames import is_numeric
+from eigenatlas.data.gaps import extremes
+from eigenatlas.data.parsing import as_read_by
 from eigenatlas.data.reshape import refuse_long, refuse_matrix
 from eigenatlas.data.source import Source
 from eigenatlas.errors import InputError
+from eigenatlas.notes import joined
 
 # The reading, the roles and each step settle in turn, so only a file that keeps changing needs more.
 MOST_PASSES = 12
@@ -51,20 +54,16 @@ def prepare(source: Source, settings: SharedSettings, method: Method[Any]) -> In
             inputs = None
         if inputs is not None and (inputs.is_whole or inputs.totals is not None):
             return inputs
-        work = FirstPass(inputs.plan if inputs else None, _constant_columns(source.head.table))
+        numeric = [name for name, dtype in source.head.table.dtypes.items() if is_numeric(dtype)]
+        lowest, highest = extremes(source.head.table[numeric])
+        undecided = list(compress(numeric, ~(highest > lowest)))
         if inputs is not None:
-            method.check_streamed(inputs, work.watched)
+            method.check_streamed(inputs, undecided)
+        watched = {*undecided, *(inputs.codebook.gap_limits if inputs else ())}
+        work = FirstPass(inputs.plan if inputs else None, [name for name in numeric if name in watched])
         summary = reduce(add, source.map(work, "Fitting", work.columns))
         last = None if source.misread else (work, summary)
     raise InputError("The table reads differently each time. Wait until it is written completely.")
-
-
-def _constant_columns(head: pd.DataFrame) -> list[str]:
-    numeric = [name for name, dtype in head.dtypes.items() if is_numeric(dtype)]
-    extremes = Extremes.of(head[numeric])
-    return [
-        name for name, varies in zip(numeric, extremes.highest > extremes.lowest, strict=True) if not varies
-    ]
 
 
 def _draft(
@@ -79,10 +78,15 @@ def _draft(
     )
     rows = len(dataset.table) if source.is_whole else source.rows
     notes = list(dataset.notes)
-    bands = spectral.find_bands(dataset, preparation, choices)
-    extent = Extent(rows, _extremes(dataset.table, last))
+    said = what_is_said(dataset, choices)
+    bands = spectral.find_bands(dataset, preparation, choices, said)
+    extent = Extent(rows, last[1].ranges if last else None)
     codebook = draft_codebook(
-        dataset, choices, notes, None if bands is None else list(bands.columns_), extent
+        dataset, choices, said, notes, None if bands is None else list(bands.columns_), extent
+    )
+    original, dataset = (
+        dataset.table,
+        replace(dataset, table=as_read_by(codebook, dataset.table), codebook=codebook),
     )
     if choices.variables is None and not dataset.long:
         refuse_matrix(dataset.table)
@@ -90,6 +94,9 @@ def _draft(
     labels = {name for role in LABELS for name in codebook.columns(role)} - set(codebook.variables)
     if source.keep_codes(labels & set(source.head.columns)):
         return _draft(source, settings, method, None)
+    if codebook.questions and method.fits_variables:
+        raise InputError(joined(codebook.questions))
+    notes += codebook.questions
     if bands is not None:
         notes += spectral.band_notes(dataset, bands, codebook, preparation)
 
@@ -104,25 +111,18 @@ def _draft(
     plan = Plan(
         codebook, bands, list(steps_for(preparation, codebook, bands)), row_filter, preparation.missing
     )
-    inputs = Inputs(replace(dataset, codebook=codebook), settings, method, plan, notes, rows, source.is_whole)
+    inputs = Inputs(dataset, original, settings, method, plan, notes, rows, source.is_whole)
     method.check_columns(inputs)
-    if (
-        earlier is None
-        or totals is None
-        or (earlier.columns, earlier.row_filter) != (plan.columns, row_filter)
-    ):
+    if earlier is None or totals is None or _reading(earlier) != _reading(plan):
         _fit_steps(inputs, [], [])
     elif _fit_steps(inputs, earlier.steps, totals.steps):
         inputs.totals = totals
     return inputs
 
 
-def _extremes(head: pd.DataFrame, last: LastPass | None) -> pd.DataFrame:
-    """The first rows, with the whole table's extremes in the columns that do not vary there."""
-    if last is None or not (watched := last[0].watched):
-        return head
-    found = pd.DataFrame([last[1].extremes.lowest, last[1].extremes.highest], columns=watched)
-    return pd.concat([pd.DataFrame(head).drop(columns=watched), found], axis="columns")
+def _reading(plan: Plan) -> tuple[object, ...]:
+    """What decides which values reach the steps."""
+    return plan.fit_columns, plan.row_filter, plan.codebook.gaps
 
 
 def _fit_steps(inputs: Inputs[Any], earlier: list[Step], summaries: list[Any]) -> bool:

@@ -44,11 +44,16 @@ class Result(Summarized, Generic[S]):
     @cached_property
     def table(self) -> pd.DataFrame:
         """The input."""
-        return self.dataset.to_frame()
+        return self.original.to_frame()
+
+    @property
+    def original(self) -> Dataset:
+        """The input, with what is known about it."""
+        return replace(self.dataset, table=self.inputs.original)
 
     @property
     def dataset(self) -> Dataset:
-        """The input, with what is known about it."""
+        """The same as the codebook reads it, so that codes for missing values are gaps."""
         return self.inputs.dataset
 
     @property
@@ -60,6 +65,11 @@ class Result(Summarized, Generic[S]):
     def roles(self) -> Codebook:
         """The part that each column played."""
         return self.inputs.codebook
+
+    @property
+    def codebook(self) -> pd.DataFrame:
+        """What was decided about each column, and why. Edit it and pass it as ``codebook=`` to decide otherwise."""
+        return self.roles.to_frame()
 
     @property
     def notes(self) -> list[str]:

@@ -78,7 +78,7 @@ class Scorer:
 
 def second_pass(result: Result[Any], source: Source, sink: Sink | None, one_pass: bool) -> Result[Any]:
     """The result with a sample for its rows, and with the findings' summaries of all of them."""
-    plan, head = result.inputs.plan, result.dataset.table
+    plan, head = result.inputs.plan, result.inputs.original
     parts = {*plan.fit_columns, *plan.codebook.named}
     kept = [name for name in head.columns if name in parts]
     without_rows = result.of_rows(pd.DataFrame(head[kept].iloc[:0]).copy())

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from eigenatlas.data.codebook import ColumnChoices, Role
+from eigenatlas.data.codebook import ColumnChoices, Entry, Role
 from eigenatlas.geometry.kernel_names import KERNEL_NAMES
 from eigenatlas.notes import Setting
 from eigenatlas.options import Options, Topic, at_least, number_or_text, option, whole_table_option
@@ -30,6 +30,7 @@ METHODS = Topic(22, "Spatial methods")
 LONG_HELP = (
     "For a table with one value to a row: the column that says what is measured, and that of the values."
 )
+GAPS_HELP = "Further marks for a missing value in any column, or none to keep codes such as -999 as values."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +90,13 @@ class Preparation(Options):
 class SharedSettings(Options):
     """What every analysis has: neighbours, a seed, and answers to what the pipeline asks."""
 
+    codebook: Any = option(
+        None,
+        COLUMNS,
+        "A table of your own choices for each column, as `eigenatlas codebook` drafts it. In Python, also a DataFrame.",
+        "FILE",
+    )
+    gaps: Sequence[str] = option((), COLUMNS, GAPS_HELP, "MARK", many=True)
     long: Sequence[str] = whole_table_option((), PREPARING, LONG_HELP, "INDICATOR,VALUE", many=True)
     weights: Any = whole_table_option(
         None,
@@ -124,9 +132,19 @@ class SharedSettings(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "gaps", self.gaps or ())
         # One number serves every part of the analysis, and lets its report say how to repeat it.
         seed: Seed = self.seed
         object.__setattr__(self, "seed", seed_of(seed))
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        """The rows of the user's codebook."""
+        return () if self.codebook is None else self.codebook.entries
+
+    def needing_all_rows(self) -> list[Setting]:
+        has_quantiles = any(entry.transform in ("rank", "winsorize") for entry in self.entries)
+        return super().needing_all_rows() + [Setting("codebook")] * has_quantiles
 
     @property
     def method_name(self) -> str:
@@ -141,7 +159,7 @@ class SharedSettings(Options):
     @property
     def reading_layout(self) -> dict[str, Any]:
         """What reading has to know about how the variables lie in a file."""
-        return {"long": self.long or None}
+        return {"long": self.long or None, "gaps": self.gaps}
 
     @property
     def draws_maps(self) -> bool:
@@ -177,7 +195,9 @@ class Settings(Preparation, SharedSettings):
     exclude: Sequence[str] = option(
         (), COLUMNS, "Columns to leave out, by name or pattern.", "NAMES", many=True
     )
-    id: str | None = option(None, COLUMNS, "The column that names rows in tables and figures.", "COLUMN")
+    id: Sequence[str] | str | None = option(
+        None, COLUMNS, "The column or columns that name rows in tables and figures.", "NAMES", many=True
+    )
     group: str | None = option(
         None, COLUMNS, "The column that colours rows in figures; many numbers get a ramp.", "COLUMN"
     )
@@ -298,6 +318,11 @@ class Settings(Preparation, SharedSettings):
         0.05, CLUSTERS, "The significance level.", "LEVEL", parse=number_or_text, check=fraction
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.id is not None and len(self.id) == 1:
+            object.__setattr__(self, "id", self.id[0])
+
     def needing_all_rows(self) -> list[Setting]:
         return super().needing_all_rows() + [Setting("null", "spatial")] * (self.null == "spatial")
 
@@ -331,4 +356,4 @@ class Settings(Preparation, SharedSettings):
         )
         if self.supplementary_rows is not None:
             named[Role.ROW_FILTER] = [self.supplementary_rows.partition("=")[0]]
-        return ColumnChoices(self.variables, self.exclude, named)
+        return ColumnChoices(self.variables, self.exclude, named, self.entries, self.gaps, self.log)

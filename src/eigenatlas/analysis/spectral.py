@@ -1,10 +1,11 @@
 """How a table of spectra is put in order, and its bands are found."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from eigenatlas import spectra
 from eigenatlas.analysis.settings import SPECTRA, Preparation
-from eigenatlas.data.codebook import Codebook, ColumnChoices, Role
+from eigenatlas.data.codebook import Codebook, ColumnChoices, Entry, Role
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.draft.measurements import NAMES_IN_A_NOTE
 from eigenatlas.data.names import find_columns, match_columns
@@ -14,7 +15,9 @@ from eigenatlas.options import listed_settings
 from eigenatlas.phrases import listed
 
 
-def find_bands(dataset: Dataset, preparation: Preparation, choices: ColumnChoices) -> "spectra.Bands | None":
+def find_bands(
+    dataset: Dataset, preparation: Preparation, choices: ColumnChoices, said: Mapping[str, Entry]
+) -> "spectra.Bands | None":
     """The fitted step that picks the bands, or None if the table is to be analysed as ordinary columns."""
     asked = [name for name, value in preparation.chosen(SPECTRA).items() if value is not False]
     asked = [name for name in asked if name != "group_from"]
@@ -28,20 +31,15 @@ def find_bands(dataset: Dataset, preparation: Preparation, choices: ColumnChoice
     if axis is None:
         return None
     columns, bands = list(dataset.table.columns), set(axis.columns)
-    named = bands if choices.variables is None else set(match_columns(choices.variables, columns))
+    given = {name: Role.VARIABLE in entry.roles for name, entry in said.items() if entry.roles}
+    named = {name for name in columns if given.get(name, name in bands)}
+    named = named if choices.variables is None else set(match_columns(choices.variables, columns))
     kept = named.difference(match_columns(choices.exclude, columns))
     if not kept <= bands:
         if asked:
             others = listed(sorted(kept - bands))
             raise InputError(Setting("variables"), f" names columns that are not bands: {others}.")
         return None
-    if preparation.per is not None:
-        raise InputError(
-            Setting("per"),
-            " is for counts. To even out the size of spectra, use ",
-            Setting("preprocess", "snv"),
-            ".",
-        )
     chosen = None if kept == bands else [name for name in axis.columns if name in kept]
     step = spectra.Bands(preparation.axis, preparation.unit, preparation.range, chosen)
     return step.fit(dataset.table, arrangement=dataset.arrangement)

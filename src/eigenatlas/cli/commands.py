@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work when it runs, so ``--help`` loads no numerical library."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,11 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
+from eigenatlas.analysis.settings import Settings
 from eigenatlas.cli.binding import with_options
 from eigenatlas.errors import InputError
 from eigenatlas.jobs import options as files
 from eigenatlas.notes import Setting
-from eigenatlas.options import Options, option
+from eigenatlas.options import Option, Options, option
 
 DataFile = Annotated[
     str,
@@ -52,8 +54,7 @@ def report(file: DataFile, options: dict[str, Any], output: Page = None, title: 
     """Write the analysis of a file as one HTML page that works offline."""
     from eigenatlas.cli.running import analyze
 
-    name = Path(file).absolute().name.removesuffix(".gz")
-    page = output or Path("report.html" if file == "-" else f"{Path(name).stem}.html")
+    page = output or Path(f"{_stem(file, 'report')}.html")
     analyze(COMPONENTS, file, options, page, title, print_tables=False)
 
 
@@ -62,6 +63,51 @@ def fit(file: DataFile, options: dict[str, Any]) -> None:
     from eigenatlas.cli.running import analyze
 
     analyze(COMPONENTS, file, options)
+
+
+class Drafting(Options):
+    """The options of ``fit`` that bear on a codebook."""
+
+    @classmethod
+    def declared(cls) -> Iterator[tuple[str, Any, Option]]:
+        bearing = [
+            "codebook",
+            "variables",
+            "exclude",
+            "id",
+            "group",
+            "supplementary",
+            "row_weights",
+            "per",
+            "log",
+        ]
+        bearing += ["gaps", "long", "transpose", "spectra", "axis_row"]
+        return (each for each in Settings.declared() if each[0] in bearing)
+
+
+def codebook(
+    file: DataFile,
+    options: dict[str, Any],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="A .csv or .xlsx file. Default: NAME-codebook.csv."
+        ),
+    ] = None,
+) -> None:
+    """Write what a fit would decide about each column, and why. Edit it, and pass it with --codebook."""
+    from eigenatlas.cli import running
+
+    path = output or Path(f"{_stem(file, 'table')}-codebook.csv")
+    if output is None and path.exists():
+        raise InputError(
+            f"{path} exists, and may hold your edits. Name a file with -o; that may be the same one."
+        )
+    running.draft(file, options, path)
+
+
+def _stem(file: str, of_standard_input: str) -> str:
+    return of_standard_input if file == "-" else Path(Path(file).absolute().name.removesuffix(".gz")).stem
 
 
 def apply(
@@ -129,6 +175,7 @@ def build_app() -> typer.Typer:
         demo,
         with_options(report, *fitting),
         with_options(fit, *fitting),
+        with_options(codebook, files.Reading, files.Joining, files.Scaling, Drafting),
         with_options(apply, *shared, files.Scaling, files.TableLayout),
         with_options(eigenmaps, *analysing, EIGENMAPS.settings),
     ):

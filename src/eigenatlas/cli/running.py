@@ -5,9 +5,11 @@ from typing import Any
 
 import eigenatlas as ea
 from eigenatlas.analysis.result import Result
+from eigenatlas.analysis.settings import Settings
 from eigenatlas.analysis.workflow import Workflow
 from eigenatlas.cli import terminal
 from eigenatlas.data.names import split_names
+from eigenatlas.jobs.drafting import write_draft
 from eigenatlas.jobs.options import Job
 from eigenatlas.jobs.runner import run_analysis, run_model
 from eigenatlas.phrases import counted
@@ -44,6 +46,16 @@ def show(
             terminal.print_table(table)
     terminal.print_notes(result.notes)
     terminal.print_written(written)
+
+
+def draft(file: str, options: dict[str, Any], output: Path) -> None:
+    job = _job(file, options)
+    inputs = write_draft(job, Settings.of(options), output)
+    codebook = inputs.codebook
+    found = f"{counted(len(codebook.variables), 'variable')} among {counted(len(codebook.entries), 'column')}"
+    terminal.print_findings(found, ["Edit the codebook in a spreadsheet, and pass it with --codebook."])
+    terminal.print_notes(inputs.notes)
+    terminal.print_written([output])
 
 
 def apply(model_file: Path, file: str, options: dict[str, Any]) -> None:

@@ -1,20 +1,35 @@
 """What each column of a table is."""
 
+from __future__ import annotations
+
+import shlex
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ("name", "label", "role", "kind", "gaps", "per", "transform", "direction", "domain", "error", "why")
+# The mark that turns the automatic codes for gaps off.
+NONE = "none"
+KINDS = ("number", "category")
+TRANSFORMS = ("log", "rank", "winsorize")
 
 
 class Role(StrEnum):
-    """The part that a column plays."""
+    """The part that a column plays. A codebook's cell can name those up to ``IGNORE``, and options the rest."""
 
     VARIABLE = "variable"
-    IGNORE = "ignore"
     ID = "id"
     GROUP = "group"
     WEIGHT = "weight"
+    TIME = "time"
     SUPPLEMENTARY = "supplementary"
+    IGNORE = "ignore"
     # The total that counts are divided by.
     DENOMINATOR = "denominator"
     # Rows with the same value are resampled together.
@@ -26,49 +41,111 @@ class Role(StrEnum):
     PREDICTOR = "predictor"
 
 
+CELL_ROLES = tuple(Role)[: tuple(Role).index(Role.IGNORE) + 1]
+NUMERIC = (Role.WEIGHT, Role.DENOMINATOR, Role.ATTRIBUTE, Role.RESPONSE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of a codebook. An empty field leaves its choice to the rules.
+
+    Attributes:
+        name: The column. In what a user wrote, it may be a pattern.
+        label: What figures and sentences call it.
+        roles: Its parts. It has several if, say, a variable also weighs the rows.
+        kind: Whether it holds numbers or codes for categories.
+        gaps: Its codes for a missing value.
+        per: The column that it is divided by.
+        transform: What is done to it after that.
+        error: The column that holds its 90% margin of error.
+        why: The reasons for the choices that the rules made.
+        row: The row of the user's codebook that it comes from, for messages.
+    """
+
+    name: str
+    label: str = ""
+    roles: tuple[Role, ...] = ()
+    kind: str = ""
+    gaps: tuple[str, ...] = ()
+    per: str = ""
+    transform: str = ""
+    error: str = ""
+    why: tuple[str, ...] = ()
+    row: int = 0
+
+    def overridden(self, other: Entry) -> Entry:
+        """With every field that the other entry fills."""
+        return replace(self, **{key: value for key, value in vars(other).items() if value and key != "name"})
+
+    def explained(self, reason: str) -> Entry:
+        return replace(self, why=(*self.why, reason))
+
+
+@dataclass(frozen=True, repr=False)
+class UserCodebook:
+    """The rows that a user wrote, and the name of their file if they had one."""
+
+    entries: tuple[Entry, ...]
+    file: str | None = None
+
+    def __str__(self) -> str:
+        return self.file or "codebook"
+
+    def __repr__(self) -> str:
+        """How the Python at the end of a report refers to it."""
+        return "codebook" if self.file is None else repr(self.file)
+
+
 @dataclass(frozen=True)
 class ColumnChoices:
-    """What the user said about the columns, by name or by pattern.
+    """What the user said about the columns, by name or by pattern. The options win over the codebook.
 
     Attributes:
         variables: The variables, or None to have them chosen.
         exclude: Columns that are no variables.
         named: The columns for each role that the analysis has to offer.
+        entries: The rows of the user's codebook.
+        gaps: Marks for a missing value in any column.
+        log: Whether every variable is to be a logarithm.
     """
 
     variables: Sequence[str] | None
     exclude: Sequence[str]
     named: Mapping[Role, Sequence[str]]
+    entries: Sequence[Entry] = ()
+    gaps: Sequence[str] = ()
+    log: bool = False
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One column in one role. ``why`` gives the reason for a role that the user did not name."""
-
-    name: str
-    role: Role
-    why: str = ""
-
-
-def _only(role: Role) -> "cached_property[str | None]":
+def _only(role: Role) -> cached_property[str | None]:
     return cached_property(lambda codebook: next(iter(codebook.columns(role)), None))
 
 
-def _all(role: Role) -> "cached_property[list[str]]":
+def _all(role: Role) -> cached_property[list[str]]:
     return cached_property(lambda codebook: codebook.columns(role))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Codebook:
-    """The columns by their role, spelt as in the table. A column with two roles has two entries.
+    """Every column of a table with all that was decided about it, spelt as in the table.
 
-    ``variables``, ``supplementary`` and ``predictors`` list their columns in order. The other roles have one
-    column, or None unless the user named one.
+    ``variables``, ``ids``, ``supplementary`` and ``predictors`` list their columns in order. The other roles have
+    one column, or None.
+
+    Attributes:
+        entries: By name, in the table's order.
+        by_role: The columns of each role, in the order in which they were asked for.
+        gap_limits: For the columns whose codes are found automatically, the limits of `ValueRanges.judged`.
+        questions: Why the fit must not go on until the user has filled in some cells.
     """
 
-    entries: tuple[Entry, ...]
+    entries: Mapping[str, Entry]
+    by_role: Mapping[Role, list[str]]
+    gap_limits: pd.DataFrame
+    questions: Sequence[str] = ()
 
     variables = _all(Role.VARIABLE)
+    ids = _all(Role.ID)
     supplementary = _all(Role.SUPPLEMENTARY)
     predictors = _all(Role.PREDICTOR)
     id = _only(Role.ID)
@@ -79,11 +156,62 @@ class Codebook:
     attribute = _only(Role.ATTRIBUTE)
     response = _only(Role.RESPONSE)
 
-    def columns(self, role: Role) -> list[str]:
-        """The columns that have this role."""
-        return [entry.name for entry in self.entries if entry.role is role]
+    def columns(self, *roles: Role) -> list[str]:
+        """The columns that have any of these roles."""
+        return list(dict.fromkeys(name for role in roles for name in self.by_role.get(role, ())))
 
     @property
     def named(self) -> set[str]:
         """The columns that have a part other than that of a variable."""
-        return {entry.name for entry in self.entries if entry.role not in (Role.VARIABLE, Role.IGNORE)}
+        return set(self.columns(*(set(Role) - {Role.VARIABLE, Role.TIME, Role.IGNORE})))
+
+    @cached_property
+    def gaps(self) -> dict[str, tuple[str, ...]]:
+        """The codes for a missing value of each column that has any and plays a part."""
+        used = self.named.union(self.variables)
+        return {
+            name: entry.gaps
+            for name, entry in self.entries.items()
+            if name in used and set(entry.gaps) - {NONE}
+        }
+
+    @cached_property
+    def numeric(self) -> list[str]:
+        """The columns that have to hold numbers."""
+        return self.columns(Role.VARIABLE, *NUMERIC)
+
+    @cached_property
+    def categories(self) -> list[str]:
+        """The columns that sort rows into categories, even if their cells are numbers."""
+        sorting = self.columns(Role.GROUP, Role.SUPPLEMENTARY, Role.PREDICTOR)
+        return [
+            name for name in sorting if self.entries[name].kind == "category" and name not in self.numeric
+        ]
+
+    def of_variables(self, field: str) -> dict[str, str]:
+        """This field of each variable that has it filled."""
+        return {name: value for name in self.variables if (value := getattr(self.entries[name], field))}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The label of each column that has one. A label that could mean two columns gets its column's name."""
+        uses = Counter(entry.label or name for name, entry in self.entries.items())
+        return {
+            name: entry.label if uses[entry.label] == 1 else f"{entry.label} ({name})"
+            for name, entry in self.entries.items()
+            if entry.label not in ("", name)
+        }
+
+    def label(self, name: str) -> str:
+        """What figures and sentences call a column."""
+        return self.labels.get(name, name)
+
+    def to_frame(self) -> pd.DataFrame:
+        """As a table that the user can edit and pass back. A blank cell is an empty string."""
+        import pandas as pd
+
+        def cells(entry: Entry) -> dict[str, str]:
+            roles = " ".join(role for role in entry.roles if role in CELL_ROLES) or Role.IGNORE.value
+            return vars(entry) | {"role": roles, "gaps": shlex.join(entry.gaps), "why": "; ".join(entry.why)}
+
+        return pd.DataFrame(map(cells, self.entries.values())).reindex(columns=list(COLUMNS), fill_value="")

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from eigenatlas.data.codebook import Codebook
+from eigenatlas.data.codebook import Codebook, Entry
 from eigenatlas.data.frames import as_frame, is_numeric
 from eigenatlas.data.originals import FileRows, Originals, Spelling, spread
 from eigenatlas.data.reshape import long_columns, widen
@@ -59,6 +59,7 @@ class Dataset:
         arrangement: How the table was transposed, or its spectra were put in order.
         long: The indicator's and the value's column of the long table that this one was made from.
         keys: The columns that tell the rows of such a table apart.
+        declared: What the file itself says of its columns, as those of Stata and SPSS do.
         codebook: What each column is, once an analysis has decided that.
         originals: The way back to the file's own cells, if the rows are still those of a file.
         spelled: In a table to be written, the columns of text that spell numbers.
@@ -74,6 +75,7 @@ class Dataset:
     arrangement: Arrangement | None = None
     long: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+    declared: tuple[Entry, ...] = ()
     codebook: Codebook | None = None
     originals: Originals | None = None
     spelled: frozenset[str] = frozenset()
@@ -90,9 +92,21 @@ class Dataset:
         notes, coordinates = (tuple(attrs.pop(key, ())) for key in ("notes", "coordinates"))
         stray_cells, join_key = attrs.pop("stray_cells", None), attrs.pop("join_key", None)
         long, keys = (tuple(attrs.pop(key, ())) for key in ("long", "keys"))
+        declared = tuple(
+            Entry(**cells | {"gaps": tuple(cells["gaps"])}) for cells in attrs.pop("declared", ())
+        )
         table = _with_attrs(frame, attrs)
         return cls(
-            table, origin, notes, stray_cells, coordinates, join_key, Arrangement.of(frame), long, keys
+            table,
+            origin,
+            notes,
+            stray_cells,
+            coordinates,
+            join_key,
+            Arrangement.of(frame),
+            long,
+            keys,
+            declared,
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -105,6 +119,11 @@ class Dataset:
             known["coordinates"] = list(self.coordinates)
         if self.long:
             known |= {"long": list(self.long), "keys": list(self.keys)}
+        if self.declared:
+            known["declared"] = [
+                {key: getattr(each, key) for key in ("name", "label", "kind", "gaps")}
+                for each in self.declared
+            ]
         if self.stray_cells is not None:
             known["stray_cells"] = dict(self.stray_cells)
         frame = _with_attrs(self.table, self.table.attrs | known)

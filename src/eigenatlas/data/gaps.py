@@ -11,8 +11,6 @@ import pandas as pd
 
 from eigenatlas.arrays import Floats, Integers, Mask
 
-# The mark that turns the automatic codes off.
-NONE = "none"
 # Beyond this, a code is the limit of a number type, which programs round to any number of digits.
 HUGE = 1e30
 # A table with more columns than this is scanned as one array, since pandas is slow to hand out each column.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from eigenatlas.data.gaps import NONE
+from eigenatlas.data.codebook import NONE
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
 from eigenatlas.validation import one_of, whole_number

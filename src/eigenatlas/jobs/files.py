@@ -25,7 +25,6 @@ class TableOptions(LayoutOptions, total=False):
     encoding: str | None
     header_row: int | None
     last_row: int | None
-    gaps: Sequence[str | float] | str | float | None
     xy: str | Sequence[str] | None
     crs: Any
     join: FileName | None

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from eigenatlas.analysis.settings import LONG_HELP, NEIGHBOURS
+from eigenatlas.analysis.settings import GAPS_HELP, LONG_HELP, NEIGHBOURS
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
 from eigenatlas.options import Options, Topic, option, whole_table_option
@@ -30,9 +30,6 @@ class Reading(Options):
     encoding: str | None = option(None, READING, "The text encoding, such as utf-8 or cp1252.", "NAME")
     header_row: int | None = option(None, READING, "The row of column names, or 0 for none.", "N", parse=int)
     last_row: int | None = option(None, READING, "The last row of data, above any footnotes.", "N", parse=int)
-    gaps: Sequence[str] = option(
-        (), READING, "Further marks for a missing value, such as -999.", "MARK", many=True
-    )
     xy: str | None = option(None, PLACING, "The two columns of coordinates.", "X,Y")
     crs: Any = option(None, PLACING, "Their coordinate system, such as EPSG:27700.", "CRS")
 
@@ -43,6 +40,7 @@ class TableLayout(Options):
 
     transpose: bool | None = option(None, READING, "Whether each column is a sample.")
     long: Sequence[str] = option((), READING, LONG_HELP, "INDICATOR,VALUE", many=True)
+    gaps: Sequence[str] = option((), READING, GAPS_HELP, "MARK", many=True)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """The one runner: refuse impossible outputs, open the table, do the work, and write the results."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from eigenatlas.analysis.applying import Applied, apply_model
@@ -8,6 +9,9 @@ from eigenatlas.analysis.model import Model
 from eigenatlas.analysis.pipeline import run
 from eigenatlas.analysis.settings import SharedSettings
 from eigenatlas.analysis.workflow import Workflow
+from eigenatlas.data.codebook import NONE
+from eigenatlas.io.options import ReadOptions
+from eigenatlas.jobs.codebooks import codebook_path, with_codebook
 from eigenatlas.jobs.inputs import all_rows_clause, open_source, weights_path, with_weights_file
 from eigenatlas.jobs.options import FileName, Job
 from eigenatlas.jobs.outputs import ScoresFile, check_files, write_results
@@ -21,7 +25,8 @@ def run_analysis(
 
     With ``one_pass``, a streamed table is read again only if an output or a finding needs that.
     """
-    check_files(job, weights_path(settings))
+    check_files(job, weights_path(settings), codebook_path(settings))
+    settings = with_codebook(settings)
     method = workflow.method_for(settings)
     needy = [Setting(workflow.selector, method.name)] * method.needs_all_rows + settings.needing_all_rows()
     with open_source(job, settings.reading_layout, all_rows_clause(needy), settings.draws_maps) as (
@@ -46,6 +51,9 @@ def run_model(
     obstacle = obstacle or all_rows_clause(
         [Setting(name) for name in ("long", "transpose") if layout.get(name)]
     )
+    asked = ReadOptions(gaps=layout.get("gaps")).gaps
+    model = replace(model, gap_limits=None) if NONE in asked else model
+    layout = {**layout, "gaps": [*asked, *model.text_gaps]}
     with open_source(job, layout, obstacle, maps=False) as (source, notes):
         scores = ScoresFile(source, job.scores.scores)
         with scores.sink() as sink:

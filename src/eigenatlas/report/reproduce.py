@@ -20,18 +20,28 @@ def section(subject: Subject | MapSubject) -> Section:
     source, reading = origin.name, dict(origin.options)
     command, function, chosen = result.workflow.command, result.workflow.function, result.settings.chosen()
     # Typed as one list, the names would read as one name in Python.
-    for name in {"variables", "exclude", "supplementary", "names", "plane", "orient"}.intersection(chosen):
+    for name in {"variables", "exclude", "supplementary", "id", "names", "plane", "orient"}.intersection(
+        chosen
+    ):
         if isinstance(chosen[name], tuple):
             chosen[name] = tuple(split_names(chosen[name], table.columns))
+    if "gaps" in reading and reading["gaps"] == list(chosen.get("gaps", ())):
+        del chosen["gaps"]
     blocks: list[Block]
     if origin.command is not None:
         blocks = [
             Code("This report", origin.command),
             Code("The same on your own data", _command(command, "FILE", chosen)),
         ]
-    elif source is None or not (isinstance(chosen.get("weights", ""), str) or "weights" in reading):
+    elif (
+        source is None
+        or repr(chosen.get("codebook")) == "codebook"
+        or not (isinstance(chosen.get("weights", ""), str) or "weights" in reading)
+    ):
         blocks = [
-            Paragraph("This analysis was run from Python, on a table or weights that were made there."),
+            Paragraph(
+                "This analysis was run from Python, on a table, codebook or weights that were made there."
+            ),
             _script(_python(function, source, reading, chosen)),
         ]
     else:

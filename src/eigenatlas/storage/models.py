@@ -22,9 +22,10 @@ from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike, replacing
 from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
+from eigenatlas.storage.upgrades import UPGRADES, upgraded
 
 FORMAT = "eigenatlas-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = len(UPGRADES) + 1
 MANIFEST = "model.json"
 MOST_UNPACKED_BYTES = 4 * 2**30
 
@@ -117,7 +118,7 @@ def load(path: PathLike) -> Any:
                 raise _NewerFileError(
                     f"format version {manifest['version']}, and this release reads {FORMAT_VERSION}"
                 )
-            fitted = _decode(manifest["content"], archive)
+            fitted = _decode(upgraded(manifest["content"], manifest["version"]), archive)
         _check_shapes(fitted)
     except _NewerFileError as reason:
         raise InputError(

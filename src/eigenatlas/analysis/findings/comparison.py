@@ -39,15 +39,11 @@ class ComparisonFinding(Finding["Analysis", "pd.DataFrame"]):
             raise InputError(
                 "Only the ordinary PCA fills gaps. Use ", Setting("missing", "drop"), " with ", COMPARE, "."
             )
-        if settings.compare and settings.row_weights is not None:
-            raise InputError(
-                COMPARE,
-                " counts every row once, because the spatial methods take no ",
-                Setting("row_weights"),
-                ".",
-            )
 
     def applies(self, inputs: Inputs[ComparisonSettings], /) -> bool:
+        if inputs.settings.compare and (column := inputs.codebook.row_weights):
+            once = " counts every row once, because the spatial methods take no "
+            raise InputError(COMPARE, once, Setting("row_weights"), f", and {column} weighs the rows.")
         return inputs.settings.compare
 
     def compute(self, analysis: Analysis, /) -> pd.DataFrame:

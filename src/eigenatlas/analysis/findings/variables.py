@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from eigenatlas.analysis.component_result import Analysis
-    from eigenatlas.analysis.first_pass import Extremes
-    from eigenatlas.arrays import Integers
+    from eigenatlas.arrays import Floats, Integers
 
 MOST_CORRELATED_VARIABLES = 300
 
@@ -25,10 +24,14 @@ class Ranges:
     """Each variable's gaps, and its extremes in the rows of the fit."""
 
     gaps: Integers
-    extremes: Extremes
+    lowest: Floats
+    highest: Floats
 
     def __add__(self, other: Ranges) -> Ranges:
-        return Ranges(self.gaps + other.gaps, self.extremes + other.extremes)
+        import numpy as np
+
+        ends = np.fmin(self.lowest, other.lowest), np.fmax(self.highest, other.highest)
+        return Ranges(self.gaps + other.gaps, *ends)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +54,7 @@ class Variables:
         median = (
             {"median": analysis.fit_rows.of(analysis.values).median()} if analysis.inputs.is_whole else {}
         )
-        return table.assign(min=ranges.extremes.lowest, **median, max=ranges.extremes.highest)
+        return table.assign(min=ranges.lowest, **median, max=ranges.highest)
 
     @cached_property
     def correlations(self) -> pd.DataFrame | None:
@@ -80,12 +83,12 @@ class VariablesFinding(Finding["Analysis", Variables]):
     streams = True
 
     def summarize(self, batch: Analysis, /) -> Ranges:
-        from eigenatlas.analysis.first_pass import Extremes
+        from eigenatlas.data.gaps import extremes
 
         values, rows = batch.values, batch.fit_rows
         # Unless gaps are filled, only the rows outside the fit can have any.
         with_gaps = values if batch.settings.missing == "impute" else values[~rows.used]
-        return Ranges(with_gaps.isna().sum().to_numpy(dtype=int), Extremes.of(rows.of(values)))
+        return Ranges(with_gaps.isna().sum().to_numpy(dtype=int), *extremes(rows.of(values)))
 
     def compute(self, analysis: Analysis, /) -> Variables:
         return Variables(analysis, self)

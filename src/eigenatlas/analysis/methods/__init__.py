@@ -27,6 +27,7 @@ class Method(Protocol[S]):
         needs_shapes: Whether it cannot fit or score rows without their shapes.
         needs_weights: Whether it cannot fit rows without their neighbours.
         needs_all_rows: Whether it cannot be fitted from the sums of a streamed table.
+        fits_variables: Whether its result depends on which columns are variables, so that doubt must stop it.
         has_own_kernel: Whether the options for a kernel are its own, and not those of the neighbours.
     """
 
@@ -38,6 +39,7 @@ class Method(Protocol[S]):
     needs_shapes: bool = False
     needs_weights: bool = False
     needs_all_rows: bool = True
+    fits_variables: bool = True
     has_own_kernel: bool = False
 
     def check(self, _settings: S, /) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from eigenatlas.analysis.methods import Method
 from eigenatlas.analysis.settings import Settings
+from eigenatlas.data.codebook import Role
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting, joined
 
@@ -90,6 +91,13 @@ class ComponentMethod(Method[S]):
             raise ColumnValuesError(
                 joined([f"A PCA needs at least two numeric variables, and {found}.", *inputs.notes])
             )
+        for option, role in (("row_weights", Role.WEIGHT), ("supplementary", Role.SUPPLEMENTARY)):
+            if option not in self.takes and (columns := inputs.codebook.columns(role)):
+                raise InputError(
+                    f"{self.title} takes no {role} column, and {columns[0]} is one. Leave it out with ",
+                    Setting("exclude", columns[0]),
+                    ", or set its role to ignore in a codebook.",
+                )
         if self.needs_shapes:
             require_shapes(inputs.dataset.table, Setting("method", self.name))
 

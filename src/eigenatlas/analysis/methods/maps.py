@@ -48,6 +48,7 @@ class MapMethod(Method[S]):
 
     title = "Eigenvector maps"
     needs_weights = True
+    fits_variables = False
     styles: tuple[str, ...] = ("raw", "row")
     default_count = 4
     noun = "map"

@@ -50,6 +50,7 @@ class PrincipalCoordinates(MapMethod[PcoaSettings]):
     summary = "principal coordinates of the variables."
     settings = PcoaSettings
     needs_weights = False
+    fits_variables = True
     styles = ("row", "raw")
     noun = "coordinate"
     is_ordination = True

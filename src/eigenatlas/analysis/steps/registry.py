@@ -6,21 +6,36 @@ from eigenatlas import spectra
 from eigenatlas.analysis.settings import Preparation
 from eigenatlas.analysis.steps import Step
 from eigenatlas.analysis.steps.logarithms import Logarithms
+from eigenatlas.analysis.steps.normal_scores import NormalScores
 from eigenatlas.analysis.steps.rates import Rates
-from eigenatlas.data.codebook import Codebook
+from eigenatlas.analysis.steps.winsorizing import Winsorizing
+from eigenatlas.data.codebook import Codebook, Role
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
 
+# By their names in a codebook.
+TRANSFORMS = {"log": Logarithms, "rank": NormalScores, "winsorize": Winsorizing}
 STORED_STEPS = [
-    "eigenatlas.analysis.steps.rates:Rates",
-    "eigenatlas.analysis.steps.logarithms:Logarithms",
+    *(f"{step.__module__}:{step.__name__}" for step in (Rates, *TRANSFORMS.values())),
     *(f"eigenatlas.spectra:{name}" for name in ("Bands", "SNV", "MSC", "Detrend", "SavitzkyGolay")),
 ]
 
 
 def steps_for(preparation: Preparation, codebook: Codebook, bands: "spectra.Bands | None") -> Iterator[Step]:
     """The steps that were asked for, unfitted and in the order in which they run."""
-    if codebook.per is not None:
-        yield Rates(codebook.per)
-    if preparation.log:
-        yield Logarithms()
+    per, transforms, variables = (
+        codebook.of_variables("per"),
+        codebook.of_variables("transform"),
+        codebook.variables,
+    )
+    is_uniform = len(transforms) == len(variables) and len(set(transforms.values())) == 1
+    if bands is not None and (per or (transforms and not is_uniform)):
+        alike = "The bands of spectra are all prepared alike, and not divided by a column. To even out their size, use "
+        raise InputError(alike, Setting("preprocess", "snv"), ".")
+    if per:
+        yield Rates(per, [name for name in codebook.columns(Role.DENOMINATOR) if name not in variables])
+    for transform, step in TRANSFORMS.items():
+        if columns := [name for name, asked in transforms.items() if asked == transform]:
+            yield step(None if is_uniform else columns)
     if bands is not None and preparation.preprocess:
         yield from spectra.parse_chain(",".join(preparation.preprocess), bands.axis_)

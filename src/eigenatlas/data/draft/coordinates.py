@@ -51,8 +51,8 @@ def find_coordinates(sample: pd.DataFrame, numeric: list[str]) -> tuple[list[str
 
 
 def _named_axis(name: str, column: pd.Series) -> str | None:
-    # Digits make a series of variables, such as x1, x2 and x3.
-    if re.fullmatch(r"[xy][\W_]*\d+", name.casefold()):
+    # Digits make a series of variables, such as x1, x2 and x3, or the genes Mx2 and Ddx1.
+    if re.fullmatch(r"[a-z]{0,2}[xy][\W_]*\d+", name.casefold()):
         return None
     return _axis_of("".join(words(name)), column)
 

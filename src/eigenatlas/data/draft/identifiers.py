@@ -5,6 +5,7 @@ identifier. It takes a telling name, or agreement with a column that is already 
 """
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,27 @@ COUNTER_WORDS = frozenset(
     [
         *("no", "nr", "num", "number", "index", "idx", "serial", "unnamed", "column"),
         *("row", "obs", "observation", "record", "case", "sample", "subject", "site", "station"),
+    ]
+)
+# Alone, these name a column of codes if every row has another.
+PLACE_WORDS = frozenset(
+    [
+        "dept",
+        "department",
+        "tract",
+        "county",
+        "district",
+        "region",
+        "state",
+        "province",
+        "municipality",
+        "commune",
+        "ward",
+        "zone",
+        "place",
+        "parish",
+        "canton",
+        "country",
     ]
 )
 # After a word for a code, these make a quantity of it: id_count, COD_mg_l, zip_population.
@@ -48,20 +70,18 @@ def find_identifiers(
     """
     whole = _whole_columns(sample, numeric)
     serial = {name for name, values in whole.items() if _numbers_the_rows(values, n_rows)}
-    found = {
-        name: reason
+    reasons = {
+        name: _reason_of_its_own(name, values, name in serial, name == sample.columns[0])
         for name, values in whole.items()
-        if (
-            reason := _reason_of_its_own(
-                name, name in serial, name == sample.columns[0] and _counts_up(values)
-            )
-        )
     }
+    found = _nested_counters(whole) | {name: reason for name, reason in reasons.items() if reason}
     known = {name: whole[name] for name in found} | _text_codes(sample)
     for name, values in whole.items():
         if name not in found:
-            reasons = (_kinship(name, values, name in serial, other, codes) for other, codes in known.items())
-            if reason := next(filter(None, reasons), None):
+            kinships = (
+                _kinship(name, values, name in serial, other, codes) for other, codes in known.items()
+            )
+            if reason := next(filter(None, kinships), None):
                 found[name] = reason
     doubts = {
         name: _doubt(name, values, name in serial) for name, values in whole.items() if name not in found
@@ -89,16 +109,47 @@ def _counts_up(values: Floats) -> bool:
     return len(values) >= ROWS_FOR_PATTERNS and bool((np.diff(values) == 1).all())
 
 
-def _reason_of_its_own(name: str, serial: bool, leading_counter: bool) -> str | None:
+def _reason_of_its_own(name: str, values: Floats, serial: bool, is_first: bool) -> str | None:
     parts = words(name)
     last = parts[-1] if parts else ""
     position = _code_word(parts)
     if position is not None and not _names_a_quantity(parts, position):
+        # Genes are called Id1 and Gid4, so under such a name the values have to look like codes.
+        if re.fullmatch(r"(?i)[fgou]?id\d+", name) and not _are_codes(values, serial):
+            return None
         return "named as one"
+    # A place that counts from 1 is a rank in a race.
+    if (
+        " ".join(parts) in PLACE_WORDS
+        and _are_codes(values, serial)
+        and (last != "place" or values.min() > 1)
+    ):
+        return "the code of a place"
     if "rank" in parts:
         return None
     named_as_counter = last in COUNTER_WORDS or name.strip() in ("", "#") or _hints_at_id(name)
-    return "numbers the rows" if leading_counter or (serial and named_as_counter) else None
+    return "numbers the rows" if (is_first and _counts_up(values)) or (serial and named_as_counter) else None
+
+
+def _are_codes(values: Floats, serial: bool) -> bool:
+    """All different, and either close together or all about as long."""
+    return serial or (
+        _all_differ(values) and len(values) >= ROWS_FOR_PATTERNS and np.ptp(values) < 60 * values.min()
+    )
+
+
+def _nested_counters(whole: dict[str, Floats]) -> dict[str, str]:
+    """A survey numbers its clusters, and in the next column the households within each."""
+    for (outer, clusters), (inner, members) in pairwise(whole.items()):
+        steps = np.diff(clusters)
+        is_sorted = (steps >= 0).all() and min((steps > 0).sum(), (steps == 0).sum() / 2) >= ROWS_FOR_PATTERNS
+        if (
+            is_sorted
+            and (np.diff(members)[steps == 0] > 0).all()
+            and (np.diff(members)[steps > 0] < 0).mean() > 0.5
+        ):
+            return {outer: "numbers groups of rows", inner: f"numbers the rows within {outer}"}
+    return {}
 
 
 def _code_word(parts: list[str]) -> int | None:
@@ -169,8 +220,6 @@ def _is_part_of(values: Floats, codes: Floats) -> bool:
 
 def _doubt(name: str, values: Floats, serial: bool) -> str | None:
     parts = words(name)
-    if parts in (["year"], ["yr"], ["month"], ["date"]):
-        return "may be a date"
     if "rank" in parts or len(values) < ROWS_FOR_PATTERNS:
         return None
     if not _all_differ(values):

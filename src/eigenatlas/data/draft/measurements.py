@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from eigenatlas.data.codebook import Entry, Role
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.draft.coordinates import find_coordinates, find_gis_fields
 from eigenatlas.data.draft.identifiers import find_identifiers
+from eigenatlas.data.draft.results import find_results
+from eigenatlas.data.draft.surveys import find_margins, find_times
 from eigenatlas.data.frames import is_numeric
+from eigenatlas.data.gaps import ValueRanges
+from eigenatlas.data.parsing import as_truth
 from eigenatlas.notes import Note, Part, Setting
 from eigenatlas.phrases import listed
 
@@ -30,21 +33,25 @@ USES_OF_TEXT = Note(
 class Extent(NamedTuple):
     """What the rules need to know of a whole table when only its first rows are at hand.
 
-    ``extremes`` holds each numeric column's lowest and highest value, in any number of rows.
+    ``ranges`` are those of some numeric columns, once a pass has seen every row.
     """
 
     rows: int
-    extremes: pd.DataFrame
+    ranges: ValueRanges | None = None
+
+
+def first_rows(table: pd.DataFrame) -> pd.DataFrame:
+    return table.head(max(200, min(SAMPLE_ROWS, SAMPLE_CELLS // max(table.shape[1], 1))))
 
 
 @dataclass
 class Candidates:
-    """The columns that may still become variables, and those left out so far, with a note on each kind."""
+    """The columns that may still become variables, and why each of the others was left out."""
 
     dataset: Dataset
     remaining: list[str]
     notes: list[str]
-    ignored: list[Entry] = field(default_factory=list)
+    reasons: dict[str, str] = field(default_factory=dict)
 
     def leave_out(self, columns: Collection[str], why: str, *advice: Part) -> None:
         """Leave out those of the columns that remain. A mapping gives each a reason of its own."""
@@ -52,13 +59,12 @@ class Candidates:
         if names := self.drop(reasons, why):
             self.notes.append(Note(f"Left out as {why}: {_with_reasons(names, reasons)}.", *advice))
 
-    def drop(self, reasons: Mapping[str, str], why: str) -> list[str]:
+    def drop(self, columns: Collection[str], why: str) -> list[str]:
         """Leave them out without a note, and return their names."""
+        reasons = columns if isinstance(columns, Mapping) else dict.fromkeys(columns, "")
         names = [name for name in self.remaining if name in reasons]
         self.remaining = [name for name in self.remaining if name not in reasons]
-        self.ignored += [
-            Entry(name, Role.IGNORE, ": ".join(filter(None, [why, reasons[name]]))) for name in names
-        ]
+        self.reasons |= {name: ": ".join(filter(None, [why, reasons[name]])) for name in names}
         return names
 
 
@@ -67,10 +73,10 @@ def keep_numeric(candidates: Candidates, text_has_uses: bool) -> None:
     dataset = candidates.dataset
     dtypes = dataset.table.dtypes.to_dict()
     others = [name for name in candidates.remaining if not is_numeric(dtypes[name])]
-    flags = [name for name in others if dtypes[name].kind == "b"]
+    flags = [name for name in others if _is_flag(dataset.table[name].head(SAMPLE_ROWS))]
     for name in others:
         if cells := dataset.stray_cells_in(name):
-            candidates.drop({name: ""}, "numeric except for a few cells")
+            candidates.drop([name], "numeric except for a few cells")
             start = f"Left out {name}, which is numeric except for "
             advice = Note(
                 ". Correct them, or declare them missing with ", Setting("gaps"), ", to use the column."
@@ -82,15 +88,18 @@ def keep_numeric(candidates: Candidates, text_has_uses: bool) -> None:
     )
 
 
-def keep_measurements(candidates: Candidates, extent: Extent | None) -> None:
-    """Of numeric columns, leave out the constant ones, coordinates, a GIS's own fields and identifiers."""
+def _is_flag(column: pd.Series) -> bool:
+    return bool(column.count()) and as_truth(column) is not None
+
+
+def keep_measurements(candidates: Candidates, extent: Extent) -> list[str]:
+    """Of numeric columns, leave out all that measure nothing about their rows. Returns those that give the time."""
     dataset, table = candidates.dataset, candidates.dataset.table
-    n_rows, extremes = extent or (len(table), table)
-    sample = table.head(max(200, min(SAMPLE_ROWS, SAMPLE_CELLS // max(table.shape[1], 1))))
+    sample, ends = first_rows(table), pd.DataFrame() if extent.ranges is None else extent.ranges.ends()
     numeric = [name for name, dtype in table.dtypes.items() if is_numeric(dtype)]
 
     candidates.leave_out(
-        dict(_without_variation(extremes, sample, candidates.remaining)), "having no variation"
+        dict(_without_variation(table, ends, sample, candidates.remaining)), "having no variation"
     )
     coordinates, place_doubts = find_coordinates(sample, numeric)
     is_mapped = dataset.shapes is not None or dataset.coordinates
@@ -99,24 +108,32 @@ def keep_measurements(candidates: Candidates, extent: Extent | None) -> None:
     )
     fields, size_doubts = find_gis_fields(sample, candidates.remaining)
     candidates.leave_out(fields, "the shapes' own area or length", TO_USE)
-    identifiers, code_doubts = find_identifiers(sample, numeric, n_rows)
+    candidates.leave_out(find_results(sample, numeric), "the results of an earlier analysis", TO_USE)
+    times = find_times(sample, candidates.remaining)
+    candidates.leave_out(times, "the time", TO_USE)
+    identifiers, code_doubts = find_identifiers(sample, numeric, extent.rows)
     candidates.leave_out(identifiers, "identifiers", TO_USE)
+    margins, standard_errors = find_margins(numeric)
+    candidates.leave_out(list(margins), "margins of error", TO_USE)
+    candidates.leave_out(list(standard_errors), "standard errors", TO_USE)
 
     doubts = code_doubts | size_doubts | place_doubts
     if doubtful := [name for name in candidates.remaining if name in doubts]:
         unsure = f"Kept, though unsure: {_with_reasons(doubtful, doubts)}. "
         candidates.notes.append(Note(unsure, Setting("exclude"), " leaves a column out."))
+    return times
 
 
 def _without_variation(
-    table: pd.DataFrame, sample: pd.DataFrame, names: list[str]
+    table: pd.DataFrame, ends: pd.DataFrame, sample: pd.DataFrame, names: list[str]
 ) -> Iterator[tuple[str, str]]:
     """Only columns that are constant in the sample need a look at every row."""
     values = sample[names]
     for name in values.columns[~(values.max() > values.min()).fillna(False).astype(bool)]:
-        if table[name].isna().all():
+        column = ends[name] if name in ends else table[name]
+        if column.isna().all():
             yield name, "empty"
-        elif table[name].min() == table[name].max():
+        elif column.min() == column.max():
             yield name, "constant"
 
 

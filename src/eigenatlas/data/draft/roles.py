@@ -1,78 +1,53 @@
-"""From what the user said about the columns, and the rules for the rest, to a codebook."""
+"""The role of each column: by the options, else by the user's codebook, else by the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 from pandas.api.types import is_list_like
 
-from eigenatlas.data.codebook import Codebook, ColumnChoices, Entry, Role
+from eigenatlas.data.codebook import ColumnChoices, Entry, Role
 from eigenatlas.data.dataset import Dataset
-from eigenatlas.data.draft.measurements import (
-    NAMES_IN_A_NOTE,
-    SAMPLE_ROWS,
-    Candidates,
-    Extent,
-    keep_measurements,
-    keep_numeric,
-)
+from eigenatlas.data.draft.measurements import NAMES_IN_A_NOTE, SAMPLE_ROWS, Candidates
 from eigenatlas.data.frames import is_numeric
 from eigenatlas.data.names import find_columns, match_columns
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 
-TAKE_PATTERNS = (Role.SUPPLEMENTARY, Role.PREDICTOR)
-NUMERIC = (Role.WEIGHT, Role.DENOMINATOR, Role.ATTRIBUTE, Role.RESPONSE)
+TAKE_SEVERAL = (Role.ID, Role.SUPPLEMENTARY, Role.PREDICTOR)
 SORT_ROWS = (Role.GROUP, Role.SUPPLEMENTARY, Role.CLUSTER, Role.ROW_FILTER, Role.PREDICTOR)
 # A column of numbers in one of these roles is a variable as well, so that it is screened like the others.
 ALSO_VARIABLES = (Role.ATTRIBUTE, Role.RESPONSE, Role.PREDICTOR)
 
-
-def draft_codebook(
-    dataset: Dataset,
-    choices: ColumnChoices,
-    notes: list[str],
-    bands: list[str] | None = None,
-    extent: Extent | None = None,
-) -> Codebook:
-    """Decide each column's role, with a note on every column that is left out or kept in doubt.
-
-    Args:
-        dataset: The table, or its first rows.
-        choices: What the user said.
-        notes: Where the notes go.
-        bands: The variables, if the table holds spectra.
-        extent: What the other rows show, if there are any.
-    """
-    named = list(_named(dataset, choices))
-    if bands is not None:
-        return Codebook((*(Entry(name, Role.VARIABLE, "a band") for name in bands), *named))
-    return Codebook((*_variables(dataset, choices, named, notes, extent), *named))
+Roles = dict[Role, list[str]]
 
 
-def _named(dataset: Dataset, choices: ColumnChoices) -> Iterator[Entry]:
-    columns = dataset.columns
+def named_roles(dataset: Dataset, choices: ColumnChoices, said: Mapping[str, Entry]) -> Roles:
+    """The columns that the user gave a part other than that of a variable."""
+    columns, roles = dataset.columns, Roles()
+    offered = set(said).difference(match_columns(choices.exclude, columns))
     response = find_columns(choices.named.get(Role.RESPONSE, ()), columns)
-    for role, requests in choices.named.items():
-        if role is Role.ID and not requests:
-            requests = dataset.row_keys
-        if role in TAKE_PATTERNS:
+    for role, requests in {Role.TIME: (), **choices.named}.items():
+        if role in TAKE_SEVERAL:
             found = match_columns(requests, columns)
         else:
             found = dict.fromkeys(find_columns(requests, columns), True)
+        if role is Role.PREDICTOR and any(found.pop(name, False) for name in response):
+            raise InputError(
+                f"{response[0]!r} is the response, so it cannot be one of the ", Setting("predictors"), "."
+            )
+        roles[role] = list(found) or [
+            name for name in columns if name in offered and role in said[name].roles
+        ]
+        if role is Role.ID:
+            roles[role] = roles[role] or dataset.row_keys
+        if len(roles[role]) > 1 and role in (Role.GROUP, Role.WEIGHT):
+            rows = listed(dict.fromkeys(said[name].row for name in roles[role]))
+            raise InputError(
+                f"Only one column can be the {role}, and the codebook names {listed(roles[role])} (row {rows})."
+            )
         if role in SORT_ROWS:
-            _require_single_values(dataset, list(found))
-        if role in NUMERIC:
-            dataset.require_numeric(list(found))
-        if role is Role.PREDICTOR:
-            if any(found.pop(name, False) for name in response):
-                raise InputError(
-                    f"{response[0]!r} is the response, so it cannot be one of the ",
-                    Setting("predictors"),
-                    ".",
-                )
-            # A predictor may hold categories, but numbers with a few stray cells must not pass for those.
-            dataset.require_numeric([name for name in found if dataset.stray_cells_in(name)])
-        yield from (Entry(name, role) for name in found)
+            _require_single_values(dataset, roles[role])
+    return roles
 
 
 def _require_single_values(dataset: Dataset, columns: list[str]) -> None:
@@ -86,42 +61,60 @@ def _require_single_values(dataset: Dataset, columns: list[str]) -> None:
             )
 
 
-def _variables(
-    dataset: Dataset, choices: ColumnChoices, named: list[Entry], notes: list[str], extent: Extent | None
-) -> list[Entry]:
-    columns, dtypes = dataset.columns, dataset.table.dtypes
+def asked_variables(
+    dataset: Dataset, choices: ColumnChoices, said: Mapping[str, Entry], roles: Roles, notes: list[str]
+) -> tuple[dict[str, bool], Candidates]:
+    """The columns that may be variables, each with whether the user named it outright, and the others."""
+    columns, dtypes = dataset.columns, dataset.table.dtypes.to_dict()
     taken = {
-        each.name for each in named if each.role not in ALSO_VARIABLES or not is_numeric(dtypes[each.name])
+        name
+        for role, names in roles.items()
+        for name in names
+        if role not in ALSO_VARIABLES or not is_numeric(dtypes[name])
     }
+    others = Candidates(dataset, list(columns), notes)
     if choices.variables is None:
+        asked = {name: name in said and Role.VARIABLE in said[name].roles for name in columns}
         # A column of WKT has become the shapes, and reading has said so.
-        outlines = {name for name in dataset.coordinates if name in dtypes and not is_numeric(dtypes[name])}
-        asked = {name: False for name in columns if name not in outlines}
+        others.drop(
+            [name for name in dataset.coordinates if name in dtypes and not is_numeric(dtypes[name])],
+            "the shapes",
+        )
+        # An option wins over the codebook, whose draft calls the column a variable.
+        for role, requests in choices.named.items():
+            asked |= dict.fromkeys(roles[role] if requests and role not in ALSO_VARIABLES else (), False)
+        taken |= {each.per for each in said.values()}
+        settled = [
+            name for name, each in said.items() if each.roles and not asked[name] and name not in taken
+        ]
+        if ignored := others.drop(
+            [name for name in settled if Role.VARIABLE not in said[name].roles], "the codebook"
+        ):
+            notes.append(f"Left out {counted(len(ignored), 'column')} as the codebook says.")
     else:
         asked = match_columns(choices.variables, columns)
-    excluded = [name for name in match_columns(choices.exclude, columns) if name in asked]
-    if excluded:
+        # They are counted and not named, so that a report reveals nothing of them.
+        if unnamed := others.drop(
+            set(columns) - taken - set(asked), "not among the variables that were named"
+        ):
+            notes.append(
+                Note(
+                    f"Left out {counted(len(unnamed), 'column')} that ",
+                    Setting("variables"),
+                    " does not name.",
+                )
+            )
+    if excluded := others.drop(
+        [name for name in match_columns(choices.exclude, columns) if name in asked], "excluded"
+    ):
         notes.append(Note("Left out by ", Setting("exclude"), f": {listed(excluded, NAMES_IN_A_NOTE)}."))
 
     # A column named outright may play two parts, as a variable that also weighs the rows does.
-    barred = {*excluded, *(each.name for each in named if each.role is Role.DENOMINATOR)}
-    outright = [name for name in asked if asked[name] and name not in barred]
-    dataset.require_numeric(outright)
-    candidates = Candidates(
-        dataset, [name for name in asked if not (asked[name] or name in barred or name in taken)], notes
-    )
-    if choices.variables is None and dataset.join_key is not None:
-        candidates.leave_out([dataset.join_key], "the key of the join")
-    candidates.leave_out(dataset.row_keys, "naming the rows")
-    keep_numeric(candidates, text_has_uses=Role.ID in choices.named)
-    if choices.variables is None:
-        keep_measurements(candidates, extent)
-    elif unnamed := len(set(columns) - taken - set(asked)):
-        # They are counted and not named, so that a report reveals nothing of them.
-        notes.append(
-            Note(f"Left out {counted(unnamed, 'column')} that ", Setting("variables"), " does not name.")
-        )
-
-    usable = {*outright, *candidates.remaining}
-    ignored = [*(Entry(name, Role.IGNORE, "excluded") for name in excluded), *candidates.ignored]
-    return [*(Entry(name, Role.VARIABLE) for name in asked if name in usable), *ignored]
+    usable = set(others.remaining).difference(roles.get(Role.DENOMINATOR, ()))
+    asked = {
+        name: outright
+        for name, outright in asked.items()
+        if name in usable and (outright or name not in taken)
+    }
+    others.remaining = [name for name, outright in asked.items() if not outright]
+    return asked, others

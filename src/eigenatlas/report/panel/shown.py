@@ -96,8 +96,7 @@ class Shown:
         if analysis.method.panel_note:
             yield analysis.method.panel_note
         steps = [
-            *[f"division by {settings.per}"] * (settings.per is not None),
-            *["taking logarithms"] * bool(settings.log),
+            *analysis.inputs.plan.phrases,
             *[f"preprocessing ({', '.join(settings.preprocess)})"] * bool(settings.preprocess),
         ]
         if steps:
