@@ -90,7 +90,8 @@ def write_results(job: Job, result: Result[Any], scores: ScoresFile | None = Non
     notes, written = [], list[object](filter(None, [job.scores.scores, job.model.model]))
     if scores is not None:
         notes += scores.finish(
-            result.original, lambda: {each.title: each.frame for each in blocks_of(document().sections, Table)}
+            result.original,
+            lambda: {each.title: each.frame for each in blocks_of(document().sections, Table)},
         )
     if job.model.model is not None:
         model = ea.Model.of(result)
