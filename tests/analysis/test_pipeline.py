@@ -213,7 +213,8 @@ def test_size_is_noticed_among_rates():
         "n"
     )
     rates = pd.DataFrame(random.normal(size=(200, 4))).add_prefix("rate")
-    assert 'per="n0"' in " ".join(ea.analyze(counts.join(rates)).notes)
+    notes = " ".join(ea.analyze(counts.join(rates)).notes)
+    assert "n0 under per for the counts only, and not for rate0" in notes
 
 
 def test_a_model_scores_an_array_by_position(survey):
