@@ -57,7 +57,7 @@ class ComparisonFinding(Finding["Analysis", "pd.DataFrame"]):
             analysis.values,
             require_shapes(analysis.dataset.table, COMPARE),
             analysis.inputs.weights,
-            pca.n_components_,
+            min(pca.n_components_, analysis.scores.shape[1]),
             gwpca=fitted.get("gwpca"),
             spatialpca=fitted.get("spatialpca"),
             style=analysis.settings.style,

@@ -57,13 +57,15 @@ class SpatialPcaMethod(SpatialMethod[SpatialPcaSettings]):
 
     def fit(self, inputs: Inputs[SpatialPcaSettings], /) -> ComponentFit:
         pca, settings = self.ordinary_pca(inputs), inputs.settings
+        # The ordinary PCA counts components whether or not they are smooth, so its number is only the most.
+        fewest = pca.min_components if settings.components is None else None
         fit = spatial.SpatialPCA(
             pca.n_components_,
             settings.bandwidth,
             tolerance=settings.kernel_error,
             max_rank=settings.max_rank,
             **self.arguments(inputs, pca),
-        ).fit(inputs.values, geometry=inputs.dataset.shapes)
+        ).fit(inputs.values, geometry=inputs.dataset.shapes, min_components=fewest)
         if (fit.score_means_**2 > fit.explained_variance_).any():
             fit = fit.centered()
             inputs.notes.append(CENTRED)

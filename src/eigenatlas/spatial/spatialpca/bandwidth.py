@@ -1,4 +1,8 @@
-"""Choosing the bandwidth that best predicts held-out sites."""
+"""Choosing the bandwidth, and the number of factors, that best predict held-out sites.
+
+The two go together. A factor without a smooth pattern fits noise, and the more so the narrower the kernel, so a
+bandwidth that was judged with such factors would be far too wide for the others.
+"""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -14,7 +18,7 @@ from eigenatlas.parallel import blocks, in_jobs, in_threads
 from eigenatlas.spatial.folds import folds_of
 from eigenatlas.spatial.inputs import FEWEST_ROWS, LocatedTable, gathered
 from eigenatlas.spatial.spatialpca.basis import Basis, one_per_cell
-from eigenatlas.spatial.spatialpca.likelihood import Sums, fit_factors
+from eigenatlas.spatial.spatialpca.likelihood import Likelihood, Sums
 from eigenatlas.spatial.spatialpca.limits import require_room
 
 MOST_ROWS = 30_000
@@ -30,37 +34,18 @@ LEAST_GAIN = 0.005
 QUICK_CELLS = 40
 
 
-def choose(
-    located: LocatedTable,
-    order: Integers,
-    places: Integers,
-    mean: Floats,
-    factors: Floats,
-    count: int,
-    max_rank: int,
-    seed: int,
-) -> tuple[float, Floats, list[str]]:
-    """The best bandwidth for the rows in map ``order``, each one tried with its error, and notes."""
-    n, most = len(order), int(np.clip(MOST_CELLS // len(mean), 2000, MOST_ROWS))
-    if n > most:
-        chosen = np.sort(np.random.default_rng(seed).permutation(n)[:most])
-        order, places = order[chosen], places[chosen]
-    _, first, places = np.unique(places, return_index=True, return_inverse=True)
-    if len(first) < FEWEST_ROWS:
+def choose(validator: "CrossValidator", n: int) -> tuple[float, Floats, list[str]]:
+    """The best bandwidth for a table of n rows, each one tried with its error, and notes."""
+    if validator.places.n < FEWEST_ROWS:
         raise InputError(
             f"Choosing a bandwidth needs at least {FEWEST_ROWS} different places, and there are "
-            f"{len(first)}. Give one with ",
+            f"{validator.places.n}. Give one with ",
             Setting("bandwidth"),
             ".",
         )
-    max_rank = min(max_rank, MOST_RANK)
-    require_room(len(mean), min(max_rank, len(first)), len(order))
-    rows, sites = gathered(located.table.matrix, order, mean, factors), located.sites.take(order)
-    curve, capped = _search(
-        CrossValidator(rows, sites, sites.take(first), *folds_of(places, seed), count, max_rank, seed)
-    )
+    sites, (curve, capped) = validator.sites, _search(validator)
     best, error = curve[curve[:, 1].argmin()]
-    sample = f" among {most:,} of the {n:,} rows" if n > most else ""
+    sample = f" among {sites.n:,} of the {n:,} rows" if n > sites.n else ""
     notes: list[str] = [
         Note(
             f"Chose a bandwidth of {sites.length_phrase(best)}, which best predicts held-out sites{sample}; ",
@@ -69,7 +54,7 @@ def choose(
         )
     ]
     # Even on pure noise, the best of many bandwidths lowers the error by a few rows' share of it.
-    if 1 - error < max(LEAST_GAIN, 4 / len(order)):
+    if 1 - error < max(LEAST_GAIN, 4 / sites.n):
         notes.append(
             caution(
                 "Held-out sites are predicted hardly better than by the mean: the table has little smooth pattern."
@@ -110,22 +95,50 @@ class CrossValidator:
     max_rank: int
     seed: int
 
+    @classmethod
+    def of(
+        cls, located: LocatedTable, mean: Floats, factors: Floats, count: int, max_rank: int, seed: int
+    ) -> "CrossValidator":
+        """That of a table's rows, or of a sample if they are many, with up to ``count`` factors."""
+        order, places = located.in_map_order()
+        n, most = len(order), int(np.clip(MOST_CELLS // len(mean), 2000, MOST_ROWS))
+        if n > most:
+            chosen = np.sort(np.random.default_rng(seed).permutation(n)[:most])
+            order, places = order[chosen], places[chosen]
+        _, first, places = np.unique(places, return_index=True, return_inverse=True)
+        max_rank = min(max_rank, MOST_RANK)
+        require_room(len(mean), min(max_rank, len(first)), len(order))
+        rows, sites = gathered(located.table.matrix, order, mean, factors), located.sites.take(order)
+        return cls(rows, sites, sites.take(first), *folds_of(places, seed), count, max_rank, seed)
+
     def __call__(self, bandwidth: float) -> float:
+        return self.best(bandwidth)[0]
+
+    def best(self, bandwidth: float) -> tuple[float, int]:
+        """The least error at this bandwidth, and the number of factors that gives it."""
         basis = Basis.of(self.places, bandwidth, TOLERANCE, self.max_rank)
         # The folds that are never held out are summed as one.
         groups = np.minimum(self.folds, self.held_out)
         sums = [self._sums(basis, np.flatnonzero(groups == group)) for group in np.unique(groups)]
         whole, variables = reduce(add, sums), int(self.rows.any(axis=0).sum())
-
-        def evaluate(fold: Sums) -> Floats:
-            training = whole - fold
-            if training.n < 2:
-                return np.zeros(2)
-            factors = fit_factors(training, self.count, variables, self.seed, precision=1e-2)
-            return np.array([factors.error(training, fold), fold.about(training)[0]])
-
-        error, of_mean = sum(map(evaluate, sums[: self.held_out]), np.zeros(2))
-        return float(error / of_mean) if of_mean > 0 else 1.0
+        trials = [
+            (Likelihood(training, variables, self.seed), *fold.about(training))
+            for fold in sums[: self.held_out]
+            if (training := whole - fold).n >= 2
+        ]
+        of_mean, count = sum(trial[1] for trial in trials), self.count
+        if of_mean <= 0:
+            return 1.0, count
+        tried: list[tuple[float, int]] = []
+        # The factors share τ, so a smaller number that looks better is fitted afresh.
+        while not tried or count < tried[-1][1]:
+            gains = np.zeros(count)
+            for likelihood, _, products, gram in trials:
+                own = likelihood.factors(count, precision=1e-2).gains(products, gram)
+                gains[: len(own)] += own
+            tried.append((float(1 - gains.sum() / of_mean), count))
+            count = int(gains.cumsum().argmax()) + 1
+        return min(tried)
 
     def _sums(self, basis: Basis, members: Integers) -> Sums:
         def of_block(block: slice) -> Sums:

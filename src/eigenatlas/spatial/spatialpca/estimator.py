@@ -16,15 +16,15 @@ from eigenatlas.linalg.eigen import signs
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors, total_variance
-from eigenatlas.notes import Setting, caution
+from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.spatial import inputs
 from eigenatlas.spatial.components import Components, fewer_than_asked
-from eigenatlas.spatial.spatialpca.bandwidth import choose, narrow_bandwidth_notes
+from eigenatlas.spatial.spatialpca.bandwidth import CrossValidator, choose, narrow_bandwidth_notes
 from eigenatlas.spatial.spatialpca.basis import Basis
-from eigenatlas.spatial.spatialpca.likelihood import LOG_TAU_LIMIT, fit_factors
+from eigenatlas.spatial.spatialpca.likelihood import LOG_TAU_LIMIT, Likelihood
 from eigenatlas.spatial.spatialpca.limits import Limits
 from eigenatlas.spatial.spatialpca.passes import sums_over, surface
-from eigenatlas.validation import Seed, fraction, positive_number, seed_of, whole_number
+from eigenatlas.validation import COMPONENTS, Seed, fraction, positive_number, seed_of, whole_number
 
 PLACES_NOT_VALUES = "SpatialPCA scores places, not values."
 
@@ -41,7 +41,8 @@ class SpatialPCA(Components):
 
     Args:
         n_components: How many factors to fit.
-        bandwidth: h, in metres, or map units without a CRS. None takes the one that best predicts held-out sites.
+        bandwidth: h, in metres, or map units without a CRS. None takes the one that best predicts held-out sites,
+            with as many of the factors as help.
         tolerance: The share of K's trace that may be left out. By default only rounding up to 2,000
             places, which is the exact method, and 1e-7 beyond.
         max_rank: The most columns of F. A narrow kernel on many places needs many, and time grows with
@@ -131,13 +132,15 @@ class SpatialPCA(Components):
         self.missing = missing
         self.seed = seed
 
-    def fit(self, X: Any, y: Any = None, *, geometry: Any = None) -> Self:  # noqa: ARG002
+    def fit(self, X: Any, y: Any = None, *, geometry: Any = None, min_components: int | None = None) -> Self:  # noqa: ARG002
         """Find the smooth factors of X.
 
         Args:
             X: Rows by variables; it may be wide or sparse. Labelled rows are matched to the shapes by label.
             y: Unused; pipelines pass it.
             geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
+            min_components: If given, only the factors that help to predict held-out sites are kept, but no
+                fewer than this. ``n_components`` is then the most.
 
         Returns:
             The estimator itself, fitted.
@@ -164,18 +167,24 @@ class SpatialPCA(Components):
         factors, divisor = column_factors(std, self.scale), sites.n - self.ddof
         order, places = located.in_map_order()
         distinct = located.sites.take(order[np.unique(places, return_index=True)[1]])
+        count = self.n_components
+        fewest = count if min_components is None else whole_number("min_components", min_components)
+        if self.bandwidth is None or fewest < count:
+            validator = CrossValidator.of(located, mean, factors, count, self.max_rank, seed)
         if self.bandwidth is None:
-            options = self.n_components, self.max_rank, seed
-            bandwidth, curve, decided = choose(located, order, places, mean, factors, *options)
+            bandwidth, curve, decided = choose(validator, sites.n)
         else:
             bandwidth, curve = positive_number(Setting("bandwidth"), self.bandwidth), np.empty((0, 2))
             decided = narrow_bandwidth_notes(bandwidth, distinct)
         limits = Limits.of(distinct, bandwidth, self.tolerance, self.max_rank, len(mean))
+        if fewest < count and (useful := max(validator.best(bandwidth)[1], fewest)) < count:
+            kept = fewer_than_asked(useful, count, "component", "more predict held-out sites no better")
+            count, decided = useful, [*decided, Note(*kept, " ", COMPONENTS, " sets their number.")]
         basis = Basis.of(distinct, bandwidth, limits.tolerance, self.max_rank)
         sums = sums_over(matrix, sites, basis, mean, std, factors, total_variance(std, self.scale) * divisor)
         error = max(1 - float(np.trace(sums.ff)) / sites.n, 0.0)
         notes += decided + limits.check_error(error, basis.rank)
-        model = fit_factors(sums, self.n_components, int(np.count_nonzero(std)), seed)
+        model = Likelihood(sums, int(np.count_nonzero(std)), seed).factors(count)
         if not len(model.squares):
             raise InputError(
                 f"At a bandwidth of {sites.length_phrase(bandwidth)}, the table does not vary over the map. "
@@ -187,7 +196,7 @@ class SpatialPCA(Components):
         heights = (basis.inverse.T @ model.coefficients * flips).T
         scores = surface(sites, basis.landmarks, bandwidth, heights)
         covariances = Centred(matrix, mean, std).transposed_times(scores).T * factors / divisor
-        notes += fewer_than_asked(len(flips), self.n_components, "component", "no more vary over the map")
+        notes += fewer_than_asked(len(flips), count, "component", "no more vary over the map")
         if model.tau <= np.exp(0.001 - LOG_TAU_LIMIT):
             notes.append(
                 caution("No smooth pattern was found at this bandwidth, so the scores are close to zero.")

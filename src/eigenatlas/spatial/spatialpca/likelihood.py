@@ -79,27 +79,37 @@ class Factors:
     loadings: Floats
     coefficients: Floats
 
-    def error(self, training: Sums, held_out: Sums) -> float:
-        """The sum of squared errors in predicting other rows from their places alone."""
-        squares, products, gram = held_out.about(training)
-        matched = np.vdot(self.loadings, products @ self.coefficients)
-        return float(squares - 2 * matched + np.vdot(self.coefficients, gram @ self.coefficients))
+    def gains(self, products: Floats, gram: Floats) -> Floats:
+        """How much each factor lowers the squared error of other rows, from their Σzf' and Σff'."""
+        matched = (self.loadings * (products @ self.coefficients)).sum(axis=0)
+        return 2 * matched - (self.coefficients * (gram @ self.coefficients)).sum(axis=0)
 
 
-def fit_factors(sums: Sums, count: int, variables: int, seed: int, precision: float = 1e-8) -> Factors:
-    """Up to ``count`` factors. ``variables`` counts those that vary, and ``precision`` is that of log τ."""
-    small = len(sums.f) <= ONE_THREAD_UP_TO
-    with single_threaded_blas() if small else nullcontext():
-        total, products, gram = sums.about(sums)
-        spectrum, rotation = linalg.eigh(gram, overwrite_a=True, check_finite=False, driver="evd")
-        profile = _Profile(
-            spectrum.clip(min=0), products @ rotation, total, variables * (sums.n - 1), count, seed
-        )
-        log_tau = _fixed_point(profile, precision)
-        squares, loadings = profile.leading(log_tau)
-    coefficients = rotation @ (profile.gains(log_tau)[:, None] * (profile.products.T @ loadings))
-    noise = max(total - squares.sum(), 0.0) / profile.cells
-    return Factors(float(np.exp(log_tau)), noise, squares, loadings, coefficients)
+class Likelihood:
+    """The model of some rows, ready for any number of factors. ``variables`` counts those that vary."""
+
+    def __init__(self, sums: Sums, variables: int, seed: int) -> None:
+        self._threads = single_threaded_blas if len(sums.f) <= ONE_THREAD_UP_TO else nullcontext
+        with self._threads():
+            total, products, gram = sums.about(sums)
+            spectrum, self._rotation = linalg.eigh(gram, overwrite_a=True, check_finite=False, driver="evd")
+            self._terms = (
+                spectrum.clip(min=0),
+                products @ self._rotation,
+                total,
+                variables * (sums.n - 1),
+                seed,
+            )
+
+    def factors(self, count: int, precision: float = 1e-8) -> Factors:
+        """Up to ``count`` factors. ``precision`` is that of log τ."""
+        profile = _Profile(*self._terms, count)
+        with self._threads():
+            log_tau = _fixed_point(profile, precision)
+            squares, loadings = profile.leading(log_tau)
+        coefficients = self._rotation @ (profile.gains(log_tau)[:, None] * (profile.products.T @ loadings))
+        noise = max(profile.total - squares.sum(), 0.0) / profile.cells
+        return Factors(float(np.exp(log_tau)), noise, squares, loadings, coefficients)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,8 +120,8 @@ class _Profile:
     products: Floats
     total: float
     cells: float
-    count: int
     seed: int
+    count: int
 
     def gains(self, log_tau: Any) -> Floats:
         return 1 / (np.exp(-np.asarray(log_tau))[..., None] + self.spectrum)
