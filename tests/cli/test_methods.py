@@ -74,7 +74,7 @@ def test_a_gwpca_that_is_unclear_everywhere_says_so_and_names_no_leader(run, pro
     assert "At all 85 sites" in told
     assert "--bandwidth" in told
     assert "is led by" not in told
-    assert f"(p = {found['test_p_value']['both']:.3f})" in told
+    assert f"(p = {found['test_p_value']['direction']:.3f})" in told
 
 
 def test_spatialpca_of_a_plain_trend_has_scores_on_both_sides_of_zero(run):
@@ -116,3 +116,43 @@ def test_scores_that_were_fitted_to_the_map_are_mapped_without_a_test(run, distr
     sides = high.map({True: "High", False: "Low"}), (high == alike).map({True: "High", False: "Low"})
     assert scores["PC1_cluster"].equals(sides[0] + "-" + sides[1])
     assert "mapped without a test" in " ".join(found["findings"])
+
+
+def test_gwpca_is_tested_against_the_null_that_was_chosen(run, districts_file):
+    line = f"fit {districts_file} --method gwpca --bandwidth 40 --mapped 0 --shuffles 19 --json"
+    assert "The loadings of the local PC1 do" in " ".join(run(line).json["findings"])
+    found = run(f"{line} --null rows").json
+    assert f"arranged at random (p = {found['test_p_value']['both']:.3f})" in " ".join(found["findings"])
+
+
+def test_gwpca_leaves_a_row_without_a_shape_out_of_its_eigenvalues(run, districts):
+    districts.loc[79, "geometry"] = None
+    districts.to_file("holes.gpkg")
+    found = run("fit holes.gpkg --method gwpca --bandwidth 40 --shuffles 0 --model m.model --json").json
+    expected = np.linalg.eigvalsh(districts[:79].select_dtypes("number").corr())[::-1]
+    assert found["rows"] == 79
+    assert_allclose(found["eigenvalues"], expected)
+    assert_allclose(run("apply m.model holes.gpkg --json").json["eigenvalues"], expected)
+
+
+def test_spatialpca_keeps_only_the_factors_that_are_smooth(run):
+    random = np.random.default_rng(0)
+    x, y = random.random((2, 200))
+    factors = np.column_stack(
+        [np.sin(9 * x), np.sin(9 * y), np.cos(7 * (x + y)), random.normal(0, 0.4, (200, 8))]
+    )
+    values = factors @ random.normal(size=(11, 80)) + random.normal(size=(200, 80))
+    pd.DataFrame(values).add_prefix("gene ").assign(x=x, y=y).to_csv("tissue.csv", index=False)
+    line = "fit tissue.csv --xy x,y --method spatialpca --mapped 0 --json"
+    chosen, asked = run(line).json, run(f"{line} --components 11").json
+    assert chosen["rules"]["parallel"] > 5
+    assert (chosen["n_components"], asked["n_components"]) == (3, 11)
+    assert chosen["bandwidth"] == asked["bandwidth"] < 0.5
+    assert run(f"{line} --bandwidth 0.2").json["n_components"] == 3
+
+
+def test_spatialpca_finds_the_layers_of_the_olfactory_bulb(data):
+    table = ea.read(data / "olfactory_bulb.csv.gz", xy=("x", "y"))
+    scores = ea.analyze(table, method="spatialpca", mapped=0).scores
+    assert scores.shape[1] <= 4
+    assert (scores.groupby(table["layer"]).transform("mean").var() / scores.var())[:2].min() > 0.75

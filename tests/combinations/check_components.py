@@ -150,7 +150,7 @@ def _gwpca(case, truth, summary, rows, scores):
     assert bandwidth == case.get("--bandwidth", bandwidth)
     if summary:
         assert summary["rows"] == plain.used.sum()
-        _check_eigenvalues(plain_pca(case, truth, truth.values), summary)
+        _check_eigenvalues(plain, summary)
     if rows is None:
         return
     assert np.isnan(scores[~plain.used]).all()

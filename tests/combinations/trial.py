@@ -79,8 +79,7 @@ class Trial:
             expected = fitted[score_names(fitted)][::-1].to_numpy(float)
             # SpatialPCA scores a place whatever its values, so also the rows that its fit left out.
             compared = np.isfinite(expected[:, 0]) | (case["--method"] != "spatialpca")
-            # The fit of a GWPCA prints the ordinary PCA's eigenvalues, in which rows without a shape count too.
-            if applied and not (case["--method"] == "gwpca" and case["shapeless row"]):
+            if applied:
                 assert_close(applied["eigenvalues"], summary["eigenvalues"], "eigenvalues")
             if rows is not None:
                 assert_close(rows[score_names(fitted)][compared], expected[compared], "applied scores", 1e-5)

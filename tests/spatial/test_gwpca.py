@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
 
 import eigenatlas as ea
@@ -148,6 +149,18 @@ def test_two_regions_are_found():
     assert not unclear[inland].any()
     assert unclear[np.abs(xy[:, 0] - 0.5) < 0.01].mean() > 0.5
     assert fit.test(19).p_value["both"] == 0.05
+
+
+def test_the_spatial_null_tells_smooth_scores_from_loadings_that_vary():
+    random = np.random.default_rng(0)
+    xy = np.column_stack(np.divmod(np.arange(400), 20))
+    factor, *noise = gaussian_filter(random.normal(size=(4, 20, 20)), (0, 1.5, 1.5)).reshape(4, 400)
+    X, null = np.exp(3 * (factor + np.array(noise) / 2)).T, ea.SpatialNull(geometry=xy)
+    fit = GWPCA(1, 60).fit(X, geometry=xy)
+    assert fit.test(19).p_value["both"] == 0.05
+    assert fit.test(19, null=null).p_value["direction"] > 0.1
+    X[:200, 0] **= -1
+    assert GWPCA(1, 60).fit(X, geometry=xy).test(19, null=null).p_value["direction"] == 0.05
 
 
 def test_only_the_direction_shows_loadings_that_turn():

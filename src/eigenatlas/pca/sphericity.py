@@ -21,6 +21,9 @@ from eigenatlas.summaries import Summarized
 class Adequacy(Summarized):
     """The Kaiser-Meyer-Olkin measure, and Bartlett's test that the variables are uncorrelated.
 
+    The test is there for comparison with other programs, and is never printed. It assumes independent normal rows.
+    Parallel analysis answers the same question.
+
     Attributes:
         kmo: Σr² / (Σr² + Σpartial r²) over all pairs. Below 0.5 the variables share little.
         kmo_by_variable: The same over each variable's own pairs.
@@ -34,8 +37,7 @@ class Adequacy(Summarized):
         >>> pca = ea.PCA(2).fit(X)
         >>> ea.pca.adequacy(pca)
         Sampling adequacy
-          KMO              0.319
-          Bartlett's test  χ² = 11.3 on 3 degrees of freedom, p = 0.0104
+          KMO  0.319
     """
 
     kmo: float
@@ -45,8 +47,7 @@ class Adequacy(Summarized):
     p_value: float
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        test = f"χ² = {self.chi2:,.1f} on {self.df:,} degrees of freedom, p = {self.p_value:.3g}"
-        return "Sampling adequacy", {"KMO": f"{self.kmo:.3f}", "Bartlett's test": test}
+        return "Sampling adequacy", {"KMO": f"{self.kmo:.3f}"}
 
 
 def adequacy(source: Any, sample_weight: Any = None) -> Adequacy:
@@ -78,7 +79,7 @@ def adequacy(source: Any, sample_weight: Any = None) -> Adequacy:
     rank = numerical_rank(values[::-1], (moments.rows, p))
     if rank < p:
         raise InputError(
-            f"KMO and Bartlett's test are undefined, because some variables are exact combinations of "
+            f"KMO is undefined, because some variables are exact combinations of "
             f"others: {p:,} variables have rank {rank:,}."
         )
     inverse = (vectors / values) @ vectors.T
@@ -99,10 +100,10 @@ def adequacy(source: Any, sample_weight: Any = None) -> Adequacy:
 
 def _require_shape(rows: float, columns: int) -> None:
     if columns < 2:
-        raise InputError("KMO and Bartlett's test are undefined for fewer than 2 variables that vary.")
+        raise InputError("KMO is undefined for fewer than 2 variables that vary.")
     if rows <= columns:
         raise InputError(
-            f"KMO and Bartlett's test are undefined, because they need more rows than variables: "
+            f"KMO is undefined, because it needs more rows than variables: "
             f"there are {counted(round(rows), 'row')} and {counted(columns, 'variable')}."
         )
 
@@ -114,9 +115,7 @@ def _moments(source: Any, sample_weight: Any) -> tuple[Moments, pd.Index]:
         if source.moments_ is not None:
             return source.moments_, source.variables_
         _require_shape(source.n_samples_, int(np.count_nonzero(source.std_)))
-        raise InputError(
-            "KMO and Bartlett's test need correlations that this fit did not keep. Pass the table."
-        )
+        raise InputError("KMO needs correlations that this fit did not keep. Pass the table.")
     table = as_table(source)
     weights = table.weights(sample_weight)
     spread = Moments.of(table.matrix, weights, cross=False)

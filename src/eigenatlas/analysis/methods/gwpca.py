@@ -60,8 +60,12 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
     def fit(self, inputs: Inputs[GwpcaSettings], /) -> ComponentFit:
         import pandas as pd
 
+        from eigenatlas.analysis.rows import FitRows
         from eigenatlas.data.names import match_columns
+        from eigenatlas.geometry.sites import Sites
 
+        # The map-wide PCA describes the local ones, so it leaves out the rows without a shape as they do.
+        inputs.fit_rows = FitRows(inputs.fit_rows.used & Sites.of(inputs.dataset.shapes).present, None)
         pca, settings = self.ordinary_pca(inputs), inputs.settings
         shuffles = self.shuffles(inputs, USUAL_SHUFFLES, MOST_ROWS_TO_TEST)
         mapped = list(match_columns(settings.local_loadings, list(inputs.values.columns)))
@@ -81,7 +85,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
             pca,
             fit.scores_,
             pd.concat(columns, axis="columns"),
-            fit.test(shuffles) if shuffles else None,
+            fit.test(shuffles, null=inputs.null) if shuffles else None,
             mapped or list(local.loadings().std().nlargest(2).index),
         )
 
@@ -124,12 +128,12 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
             else:
                 yield f"Of the {sites}, the local {first} is led by {listed(leaders)}."
         if test is not None:
-            chance = test.p_value["both"]
+            chance = test.p_value[quoted_measure(test)]
+            more = "" if chance <= analysis.settings.alpha else "not "
             yield (
-                f"The local {first} varies more than if the rows were arranged at random ({p_clause(chance)}). "
-                "Smooth scores alone can cause that, so it does not show that the loadings vary."
-                if chance <= analysis.settings.alpha
-                else f"The local {first} does not vary significantly more than if the rows were arranged at random "
+                f"The loadings of the local {first} do {more}vary significantly over the map ({p_clause(chance)})."
+                if test.is_spatial
+                else f"The local {first} does {more}vary significantly more than if the rows were arranged at random "
                 f"({p_clause(chance)})."
             )
 
@@ -142,3 +146,8 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
 
     def unclear_rows(self, analysis: Analysis, component: str, /) -> pd.Series:
         return analysis.fitted.estimator.local_.unclear[component]
+
+
+def quoted_measure(test: Any) -> str:
+    """The row of the test's table that the findings quote."""
+    return "direction" if test.is_spatial else "both"

@@ -22,7 +22,7 @@ class ShuffleSettings(Settings):
     shuffles: int | None = option(
         None,
         METHODS,
-        "MULTISPATI and GWPCA: rearrangements of the rows in their test, or 0 for none. By default 999 and 99, "
+        "MULTISPATI and GWPCA: random tables in their test, or 0 for none. By default 999 and 99, "
         "and none for a large table.",
         "N",
         parse=int,

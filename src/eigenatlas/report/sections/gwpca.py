@@ -6,6 +6,7 @@ from typing import Any
 
 from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.methods.gwpca import quoted_measure
 from eigenatlas.numbers import p_value, percent
 from eigenatlas.report.blocks import Figure, Section, Table
 from eigenatlas.report.sections.spatial_method import bandwidth_figures, method_section
@@ -29,8 +30,8 @@ def tables(analysis: Analysis) -> Iterator[Table]:
     yield Table("Local variance", frame, "Each component's share, over the sites.", percent)
     if test is not None:
         caption = (
-            f"The first component's spread over the sites, against {test.permutations:,} random arrangements. "
-            'The findings quote the row "both", which takes its size and its direction together.'
+            f"The spread over the sites of the first component's size, its direction and both, against {test.against}. "
+            f'The findings quote the row "{quoted_measure(test)}".'
         )
         if len(fit.cross_validation_):
             caption += (

@@ -5,7 +5,7 @@ from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.findings.variables import MOST_CORRELATED_VARIABLES
 from eigenatlas.errors import InputError
-from eigenatlas.numbers import general, p_clause, two_decimals
+from eigenatlas.numbers import two_decimals
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
 from eigenatlas.report.subject import Subject
@@ -39,9 +39,7 @@ def adequacy(analysis: Analysis) -> str:
     except InputError as reason:
         return str(reason)
     common = "much" if found.kmo >= 0.8 else "something" if found.kmo >= 0.5 else "little"
-    verdict = "rejects" if found.p_value <= 0.05 else "does not reject"
     return (
         f"The variables have {common} in common: their Kaiser-Meyer-Olkin measure is {two_decimals(found.kmo)}, on a "
-        f"scale from 0 to 1. Bartlett's test {verdict} that they are uncorrelated (χ² {general(found.chi2)} on "
-        f"{found.df:,} degrees of freedom, {p_clause(found.p_value)})."
+        "scale from 0 to 1."
     )

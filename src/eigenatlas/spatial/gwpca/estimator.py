@@ -25,6 +25,7 @@ from eigenatlas.spatial import inputs
 from eigenatlas.spatial.components import MISSING
 from eigenatlas.spatial.gwpca import signs
 from eigenatlas.spatial.gwpca.bandwidth import BandwidthRange, checked, choose, sampled_tiles
+from eigenatlas.spatial.gwpca.dependence import design_effect
 from eigenatlas.spatial.gwpca.local import LocalFits, fits_around
 from eigenatlas.spatial.gwpca.results import LocalComponents
 from eigenatlas.spatial.gwpca.significance import GWPCATest, permutation_test
@@ -327,13 +328,16 @@ class GWPCA(Seeded, BaseEstimator):
         return self.fit(X, y, geometry=geometry).scores_.to_numpy()
 
     def test(self, permutations: int = 99, *, null: Null = EXCHANGEABLE_ROWS) -> GWPCATest:
-        """Test whether the first local component varies more than it would if the rows lay at random.
+        """Test whether the first local component varies over the map more than it would by chance.
+
+        Against a `SpatialNull`, a small p-value for ``direction`` means that the loadings vary. Against the
+        default, shuffled rows, it only means that the rows do not lie at random.
 
         A bandwidth that was chosen to suit the rows would bias the test. In that case it looks at four
         bandwidths that do not depend on the values, and allows for having tried them all.
 
         Args:
-            permutations: How many times to shuffle the rows among the sites.
+            permutations: How many random tables to draw.
             null: Where the random tables come from.
 
         Returns:
@@ -406,7 +410,12 @@ class GWPCA(Seeded, BaseEstimator):
             )
 
     def _fits_at(self, points: Floats) -> LocalFits:
-        return fits_around(points, self._weighting, self.rows_, self.bandwidth_, self.n_components_)
+        fits = fits_around(points, self._weighting, self.rows_, self.bandwidth_, self.n_components_)
+        return fits._replace(sizes=fits.sizes / self._design_effect)
+
+    @cached_property
+    def _design_effect(self) -> float:
+        return design_effect(self._weighting, self.rows_, self.bandwidth_)
 
     def _at(self, sites: Sites) -> LocalComponents:
         _require_memory(sites.n, len(self.variables_), self.n_components_)

@@ -24,7 +24,8 @@ class LocalComponents(Summarized):
         eigenvalues: Places by variables: all local eigenvalues, falling.
         components: Places by components by variables: the unit loadings, with signs that neighbours share.
         means: Places by variables: the weighted means of the standardised variables.
-        effective_rows: How many rows each local fit rests on, (Σw)²/Σw².
+        effective_rows: How many independent normal rows each local fit is worth: (Σw)²/Σw², and less where the
+            variables are smooth or have long tails.
         pca: The ordinary PCA of the same rows, which standardises them and names the components.
     """
 

@@ -16,12 +16,12 @@ LEVEL = 0.95
 def unclear(values: Floats, sizes: Floats, count: int) -> Mask:
     """Sites by components: where an eigenvalue is zero, or within sampling error of the one before or after.
 
-    The test is that of `eigenatlas.pca.close_components`, with each site's effective number of rows.
+    This is Mauchly's test with each site's effective number of rows, which is exact for two normal variables.
     """
     leading = np.column_stack([values[:, : count + 1], np.zeros(len(values))])[:, : count + 1]
     upper, lower = leading[:, :-1], leading[:, 1:]
     with np.errstate(divide="ignore", invalid="ignore"):
-        evidence = (sizes[:, None] - 1) * np.log((upper + lower) ** 2 / (4 * upper * lower))
+        evidence = (sizes[:, None] - 2) * np.log((upper + lower) ** 2 / (4 * upper * lower))
     close = ~(evidence > special.chdtri(2, 1 - LEVEL))
     close[:, 1:] |= close[:, :-1].copy()
     return close

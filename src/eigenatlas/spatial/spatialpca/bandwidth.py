@@ -30,6 +30,8 @@ TOLERANCE = 1e-6
 STEP = np.sqrt(2)
 MOST_STEPS = 60
 LEAST_GAIN = 0.005
+# A faint second factor needs a bandwidth that suits it too, so the search never drops it.
+FEWEST_FACTORS = 2
 # Kernels of fewer cells than this are quick, and are all tried at once.
 QUICK_CELLS = 40
 
@@ -137,7 +139,7 @@ class CrossValidator:
                 own = likelihood.factors(count, precision=1e-2).gains(products, gram)
                 gains[: len(own)] += own
             tried.append((float(1 - gains.sum() / of_mean), count))
-            count = int(gains.cumsum().argmax()) + 1
+            count = max(int(gains.cumsum().argmax()) + 1, FEWEST_FACTORS)
         return min(tried)
 
     def _sums(self, basis: Basis, members: Integers) -> Sums:

@@ -140,7 +140,7 @@ class SpatialPCA(Components):
             y: Unused; pipelines pass it.
             geometry: A GeoDataFrame, a GeoSeries or n × 2 coordinates. By default the shapes of X.
             min_components: If given, only the factors that help to predict held-out sites are kept, but no
-                fewer than this. ``n_components`` is then the most.
+                fewer than this or 2. ``n_components`` is then the most.
 
         Returns:
             The estimator itself, fitted.
