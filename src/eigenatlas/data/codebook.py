@@ -45,6 +45,11 @@ CELL_ROLES = tuple(Role)[: tuple(Role).index(Role.IGNORE) + 1]
 NUMERIC = (Role.WEIGHT, Role.DENOMINATOR, Role.ATTRIBUTE, Role.RESPONSE)
 
 
+def code_text(code: object) -> str:
+    """A code as a codebook spells it, whichever type of number holds it."""
+    return code if isinstance(code, str) else f"{code:.15g}"
+
+
 @dataclass(frozen=True)
 class Entry:
     """One row of a codebook. An empty field leaves its choice to the rules.
@@ -59,6 +64,7 @@ class Entry:
         transform: What is done to it after that.
         error: The column that holds its 90% margin of error.
         why: The reasons for the choices that the rules made.
+        value_labels: Each code with the name of its category, if the file gives those.
         row: The row of the user's codebook that it comes from, for messages.
     """
 
@@ -71,6 +77,7 @@ class Entry:
     transform: str = ""
     error: str = ""
     why: tuple[str, ...] = ()
+    value_labels: tuple[tuple[str, str], ...] = ()
     row: int = 0
 
     def overridden(self, other: Entry) -> Entry:

@@ -93,7 +93,14 @@ class Dataset:
         stray_cells, join_key = attrs.pop("stray_cells", None), attrs.pop("join_key", None)
         long, keys = (tuple(attrs.pop(key, ())) for key in ("long", "keys"))
         declared = tuple(
-            Entry(**cells | {"gaps": tuple(cells["gaps"])}) for cells in attrs.pop("declared", ())
+            Entry(
+                **cells
+                | {
+                    "gaps": tuple(cells["gaps"]),
+                    "value_labels": tuple(map(tuple, cells.get("value_labels", ()))),
+                }
+            )
+            for cells in attrs.pop("declared", ())
         )
         table = _with_attrs(frame, attrs)
         return cls(
@@ -121,7 +128,7 @@ class Dataset:
             known |= {"long": list(self.long), "keys": list(self.keys)}
         if self.declared:
             known["declared"] = [
-                {key: getattr(each, key) for key in ("name", "label", "kind", "gaps")}
+                {key: getattr(each, key) for key in ("name", "label", "kind", "gaps", "value_labels")}
                 for each in self.declared
             ]
         if self.stray_cells is not None:

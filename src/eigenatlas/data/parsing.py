@@ -1,11 +1,12 @@
 """A table's columns as its codebook reads them: without the codes for gaps, and with yes and no as 1 and 0."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from eigenatlas.data.codebook import NONE, Codebook
+from eigenatlas.data.codebook import NONE, Codebook, Role, code_text
 from eigenatlas.data.frames import is_numeric
 from eigenatlas.data.gaps import CONVENTIONAL, extremes, matches, numbers_among
 
@@ -16,7 +17,21 @@ def as_read_by(codebook: Codebook, table: pd.DataFrame) -> pd.DataFrame:
     """Some rows of the table that the codebook describes."""
     table = parsed(table, codebook.gaps, codebook.numeric)
     coded = (name for name in codebook.categories if name in table and is_numeric(table[name].dtype))
-    return _with_columns(table, {name: table[name].convert_dtypes().astype("category") for name in coded})
+    columns = {name: table[name].convert_dtypes().astype("category") for name in coded}
+    for name in {*codebook.categories, *codebook.columns(Role.GROUP)}:
+        labels = codebook.entries[name].value_labels
+        if labels and name in table and name not in (*codebook.numeric, *codebook.columns(Role.ROW_FILTER)):
+            columns[name] = _labelled(table[name].astype("category"), dict(labels))
+    return _with_columns(table, columns)
+
+
+def _labelled(column: pd.Series, labels: Mapping[str, str]) -> pd.Series:
+    """Categories under their labels, in the order of their codes. A label that two share gets the code too."""
+    names = {code: labels.get(code, code) for code in map(code_text, column.cat.categories)}
+    uses = Counter(names.values())
+    return column.cat.rename_categories(
+        [name if uses[name] == 1 else f"{name} ({code})" for code, name in names.items()]
+    )
 
 
 def parsed(

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from eigenatlas.errors import InputError
 from eigenatlas.io.base import Format, LocalFile
 from eigenatlas.io.excel import WORKBOOK
+from eigenatlas.io.labelled import LABELLED
 from eigenatlas.io.layers.flatgeobuf import FLATGEOBUF
 from eigenatlas.io.layers.geojson import GEOJSON
 from eigenatlas.io.layers.geopackage import GEOPACKAGE
@@ -15,7 +16,17 @@ from eigenatlas.io.text import TEXT
 from eigenatlas.phrases import listed
 
 # A file that no format claims is given to the first.
-FORMATS: list[Format] = [TEXT, WORKBOOK, PARQUET, SHAPEFILE, DBASE, GEOPACKAGE, GEOJSON, FLATGEOBUF]
+FORMATS: list[Format] = [
+    TEXT,
+    WORKBOOK,
+    PARQUET,
+    SHAPEFILE,
+    DBASE,
+    GEOPACKAGE,
+    GEOJSON,
+    FLATGEOBUF,
+    *LABELLED,
+]
 
 _NOT_TABLES = {
     rb"%PDF": "a PDF document",
