@@ -34,7 +34,8 @@ def eigenvalues(frame):
 
 
 def declared(path):
-    return {entry["name"]: entry for entry in ea.read(path).attrs["declared"]}
+    """What the file says of its one column."""
+    return ea.read(path).attrs.get("declared", [{"kind": "", "gaps": []}])[0]
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -113,6 +114,15 @@ def test_labels_name_groups_of_any_kind_and_keep_them_apart(survey, tmp_path):
     assert groups("REGION") == ["Other (1)", "Other (2)", "South", "West"]
 
 
+@pytest.mark.parametrize(("cell", "scored"), [("", False), ("none", True)])
+def test_a_model_honours_the_codes_of_a_new_file(cell, scored, survey, tmp_path):
+    codebook = pd.DataFrame({"name": ["B"], "gaps": [cell]})
+    analysis = ea.analyze(survey[list("ABC")], codebook=codebook)
+    survey.loc[4, "B"] = 44
+    pyreadstat.write_sav(survey, tmp_path / "t.sav", missing_ranges={"B": [44]})
+    assert ea.apply_file(analysis, tmp_path / "t.sav").rows == 58 + scored
+
+
 def test_extended_missing_values_are_gaps(tmp_path):
     pyreadstat.write_dta(
         pd.DataFrame({"rooms": [1, "a", 3], "rent": [1.5, 2.5, "b"]}),
@@ -124,7 +134,7 @@ def test_extended_missing_values_are_gaps(tmp_path):
     np.testing.assert_array_equal(
         table.to_numpy(float, na_value=np.nan), [[1, 1.5], [np.nan, 2.5], [3, np.nan]]
     )
-    assert not declared(tmp_path / "t.dta")["rooms"]["gaps"]
+    assert "declared" not in table.attrs
 
 
 @pytest.mark.parametrize(
@@ -144,5 +154,5 @@ def test_extended_missing_values_are_gaps(tmp_path):
 def test_what_value_labels_say(labels, kind, gaps, tmp_path):
     frame = pd.DataFrame({"q": [1, 2, 3, 4, 5]})
     pyreadstat.write_dta(frame, tmp_path / "t.dta", variable_value_labels={"q": labels})
-    entry = declared(tmp_path / "t.dta")["q"]
+    entry = declared(tmp_path / "t.dta")
     assert (entry["kind"], list(entry["gaps"])) == (kind, gaps)

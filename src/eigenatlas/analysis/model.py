@@ -134,7 +134,16 @@ class Model(Summarized):
             values = self._without_gaps(values, list(values.columns))
         else:
             names = self.columns_in(dataset.table)
-            values = replace(dataset, table=self._without_gaps(dataset.table, names)).numbers(names)
+            # Another year's file may declare other codes than the model has seen.
+            as_values = {
+                name for name, cell in zip(names, self.choices.get("gaps", ()), strict=False) if cell == NONE
+            }
+            declared = {
+                each.name: each.gaps for each in dataset.declared if each.gaps and each.name not in as_values
+            }
+            values = replace(
+                dataset, table=self._without_gaps(parsed(dataset.table, declared), names)
+            ).numbers(names)
             values = values.set_axis(list(self.columns), axis="columns")
         if self.gap_limits is not None:
             values = beyond_limits(values, self.gap_limits)

@@ -14,7 +14,7 @@ STATA = Format(
     read=partial(read_labelled, "read_dta"),
 )
 SPSS = Format(
-    name="SPSS",
+    name="binary SPSS",
     suffixes=(".sav", ".zsav"),
     signature=rb"\$FL[23]",
     options=("encoding",),

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from eigenatlas.data.codebook import Entry
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
@@ -41,7 +42,7 @@ def read_labelled(function: str, file: LocalFile, options: ReadOptions) -> Datas
             f"An analysis takes for gaps the codes that {file.name} declares or labels as missing: {coded}. "
         )
         dataset = dataset.noted(Note(said, Setting("codebook"), " names others."))
-    return replace(dataset, declared=tuple(entries))
+    return replace(dataset, declared=tuple(entry for entry in entries if entry != Entry(entry.name)))
 
 
 def _load(function: str, file: LocalFile, options: ReadOptions) -> tuple[pd.DataFrame, Any, dict[str, Any]]:
