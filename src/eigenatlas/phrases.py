@@ -41,3 +41,14 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     if close:
         return f"Did you mean {listed((repr(spellings[match]) for match in close), conjunction='or')}?"
     return f"The choices are {listed(map(repr, spellings.values()), limit=12)}."
+
+
+def set_off(names: Iterable[str]) -> list[str]:
+    """Names for a list in a sentence: all in quotes, if it would be unclear where one of them ends.
+
+    >>> set_off(["Rain", "Sun"]), set_off(["Rain", "Income, net"])
+    (['Rain', 'Sun'], ['“Rain”', '“Income, net”'])
+    """
+    plain = list(names)
+    is_unclear = any(mark in name for name in plain for mark in (", ", " and ", " with "))
+    return [f"“{name}”" for name in plain] if is_unclear else plain

@@ -221,9 +221,14 @@ class Analysis(Result[Settings]):
         """What sentences call a variable."""
         return "variable" if self.inputs.plan.bands is None else "band"
 
+    @property
+    def row_heading(self) -> str:
+        """What stands over the rows' names in a table."""
+        return ", ".join(map(self.roles.label, self.roles.ids)) or str(self.labels.name)
+
     def row_name(self, label: object) -> str:
         """A row's label in a sentence, where a bare number needs a word before it."""
-        return f"{self.labels.name} {label}" if str(label).isdigit() else str(label)
+        return f"{self.row_heading} {label}" if str(label).isdigit() else str(label)
 
     def notable_rows(self) -> tuple[Integers, Floats]:
         """The rows furthest beyond a limit, worst first, and their distances as multiples of that limit."""

@@ -10,10 +10,10 @@ from matplotlib.collections import PolyCollection
 from eigenatlas.labels import align
 from eigenatlas.plot import colors
 from eigenatlas.plot.components import component_title
-from eigenatlas.plot.frame import Frame, Limits, padded
+from eigenatlas.plot.frame import LONGEST_NAME, TWO_LINES, Frame, Limits, padded
 from eigenatlas.plot.keys import Legend, swatch, with_count
 from eigenatlas.plot.marks import DASHED, intervals, line
-from eigenatlas.plot.text import number
+from eigenatlas.plot.text import Ruler, number
 
 if TYPE_CHECKING:
     from eigenatlas.pca import PCA
@@ -116,7 +116,8 @@ def _by_sign(values: pd.Series) -> Any:
 
 
 def _bars(values: pd.Series, fills: Any, title: str, limits: Limits, ax: Axes | None) -> Frame:
-    frame = Frame(ax, 290, len(values) * float(np.clip(240 / len(values), 12, 22)))
+    least = TWO_LINES if Ruler().widest(map(str, values.index)) > LONGEST_NAME else 12
+    frame = Frame(ax, 290, len(values) * float(np.clip(240 / len(values), least, 22)))
     frame.names("y", values.index.tolist())
     frame.numbers("x", title, limits)
     frame.grid("x")

@@ -21,7 +21,7 @@ from eigenatlas.plot.frame import Frame, padded, widened
 from eigenatlas.plot.keys import ColorBar
 from eigenatlas.plot.outlines import Outlines
 from eigenatlas.plot.polylines import Polylines
-from eigenatlas.plot.text import LABEL, LINE, SMALL, literal, number
+from eigenatlas.plot.text import LABEL, LINE, SMALL, Ruler, literal, number
 from eigenatlas.spatial.eigenmaps.fitted import maps_in
 from eigenatlas.validation import whole_number
 
@@ -70,10 +70,15 @@ def map_grid(
     outlines = Outlines.of(geo)
     panels = _panels(maps_in(maps), attribute, notes, outlines)
     grid = _Grid.of(outlines, len(panels), columns)
+    titles = [str(panel.name) for panel in panels]
+    is_folded = Ruler().widest(titles, LABEL) > grid.panel[0]
+    grid = replace(grid, heading=_HEADING + is_folded * LABEL * LINE)
     frame = Frame(ax, *grid.size)
     frame.ax.set_axis_off()
     frame.equal((0, grid.size[0]), (-grid.size[1], 0))
     shrink = frame.width / grid.size[0]
+    fit = frame.ruler.fold if is_folded else frame.ruler.shorten
+    titles = fit(titles, grid.panel[0] * shrink, LABEL * max(shrink, 0.6))
     palette = colors.value_colors(-1, 1, _SHADES)
     looks, common = [ClassStyle("", color) for color in palette], max(panel.reach for panel in panels)
     for place, panel in enumerate(panels):
@@ -86,7 +91,7 @@ def map_grid(
             marks.line(frame, x, y, colors.RULE, 0.5, clip_on=False)
         if 0 < np.count_nonzero(np.abs(shares) > 0.1) < _SPOT * outlines.n:
             marks.rings(frame, grid.moved(outlines.centers[[np.nanargmax(np.abs(shares))]], place))
-        _head(frame, panel, grid.corner(place), grid.panel[0] * shrink, shrink)
+        _head(frame, titles[place], panel.note, grid, place, shrink)
     ends = [f"mean {sign} {number(common, 3)}" for sign in "−+"] if shared else ["far below", "far above"]
     ticks = {0.0: ends[0], 0.5: "mean", 1.0: ends[1]}
     gaps = any(np.isnan(panel.deviations[outlines.has_shape]).any() for panel in panels)
@@ -147,6 +152,7 @@ class _Grid:
     panel: tuple[float, float]
     middle: Floats
     scale: float
+    heading: float = _HEADING
 
     @classmethod
     def of(cls, outlines: Outlines, count: int, columns: int | None) -> "_Grid":
@@ -166,21 +172,21 @@ class _Grid:
     @property
     def size(self) -> tuple[float, float]:
         width, height = self.panel
-        return self.columns * (width + _GAP) - _GAP + 1, self.rows * (height + _HEADING + _GAP) - _GAP + 1
+        return self.columns * (width + _GAP) - _GAP + 1, self.rows * (height + self.heading + _GAP) - _GAP + 1
 
     def corner(self, place: int) -> tuple[float, float]:
         row, across = divmod(place, self.columns)
-        return across * (self.panel[0] + _GAP), -row * (self.panel[1] + _HEADING + _GAP)
+        return across * (self.panel[0] + _GAP), -row * (self.panel[1] + self.heading + _GAP)
 
     def border(self, place: int) -> Floats:
         left, top = self.corner(place)
-        return np.array([[0, 0], [1, 0], [1, -1], [0, -1], [0, 0]]) * self.panel + (left, top - _HEADING)
+        return np.array([[0, 0], [1, 0], [1, -1], [0, -1], [0, 0]]) * self.panel + (left, top - self.heading)
 
     def moved(self, xy: Floats, place: int) -> Floats:
         left, top = self.corner(place)
         return (xy - self.middle) * self.scale + (
             left + self.panel[0] / 2,
-            top - _HEADING - self.panel[1] / 2,
+            top - self.heading - self.panel[1] / 2,
         )
 
 
@@ -199,15 +205,12 @@ def _paint(frame: Frame, outlines: Outlines, classes: Classes, grid: _Grid, plac
             collection.set_rasterized(True)
 
 
-def _head(frame: Frame, panel: _Panel, corner: tuple[float, float], room: float, shrink: float) -> None:
-    size = max(shrink, 0.6)
-    lines = ((panel.name, LABEL, colors.INK, 0.0), (panel.note, SMALL, colors.MUTED, LABEL * LINE))
-    for text, points, color, depth in lines:
-        (short,) = frame.ruler.shorten([text], room, points * size)
-        middle = corner[0] + room / shrink / 2
-        frame.ax.text(
-            middle, corner[1] - depth, short, ha="center", va="top", **literal(points * size, color)
-        )
+def _head(frame: Frame, title: str, note: str, grid: _Grid, place: int, shrink: float) -> None:
+    size, (left, top) = max(shrink, 0.6), grid.corner(place)
+    x, y = left + grid.panel[0] / 2, top - (grid.heading - _HEADING) - LABEL * LINE
+    (note,) = frame.ruler.shorten([note], grid.panel[0] * shrink, SMALL * size)
+    frame.ax.text(x, y + 1, title, ha="center", va="bottom", linespacing=1.0, **literal(LABEL * size))
+    frame.ax.text(x, y, note, ha="center", va="top", **literal(SMALL * size, colors.MUTED))
 
 
 def ordination(

@@ -27,6 +27,9 @@ TICK = 3.0
 GAP = 4.0
 KEY_GAP = 10.0
 # What matplotlib's own subplots leave for ticks and a label.
+LONGEST_NAME = 200.0
+# The room that a name needs along its axis to be written on two lines.
+TWO_LINES = 21.0
 USUAL_MARGIN = 40.0
 
 
@@ -115,7 +118,9 @@ class Frame:
         self._margins[side] = TICK + 2 + (BODY * LINE if side == "x" else widest)
         self._overhang[side] = widest / 2 if side == "x" else BODY / 2
 
-    def names(self, side: Side, names: Sequence[object], title: str = "", longest: float = 200.0) -> None:
+    def names(
+        self, side: Side, names: Sequence[object], title: str = "", longest: float = LONGEST_NAME
+    ) -> None:
         """Name the positions 0, 1, ... of one axis, downwards or rightwards, as many as are legible."""
         if not self.fitted:
             longest = min(longest, USUAL_MARGIN + 0.35 * (self.height if side == "x" else self.width))
@@ -127,11 +132,15 @@ class Frame:
         pitch = (self.width if side == "x" else self.height) / count
         step = 1 if pitch >= 6 * 1.15 else ceil(14 / pitch)
         size = min(BODY, pitch * step / 1.15)
-        texts = self.ruler.shorten(names[::step], longest, size)
+        has_two_lines = (
+            pitch * step >= 2 * LINE * SMALL and self.ruler.widest(map(str, names[::step]), size) > longest
+        )
+        size = min(size, pitch * step / (2 * LINE)) if has_two_lines else size
+        texts = (self.ruler.fold if has_two_lines else self.ruler.shorten)(names[::step], longest, size)
         widest = self.ruler.widest(texts, size)
         limits = (-0.5, count - 0.5) if side == "x" else (count - 0.5, -0.5)
         axis = self._prepare(side, title, limits, size, TICK if step > 1 else 0.0)
-        style = literal(size)
+        style = literal(size) | {"linespacing": 1.0}
         upright = side == "x" and widest > 0.85 * pitch * step
         if upright:
             style |= {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}

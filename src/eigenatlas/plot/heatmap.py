@@ -11,10 +11,10 @@ from matplotlib.colors import ListedColormap, Normalize
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.plot import colors
-from eigenatlas.plot.frame import Frame, round_ticks
+from eigenatlas.plot.frame import LONGEST_NAME, TWO_LINES, Frame, round_ticks
 from eigenatlas.plot.keys import ColorBar
 from eigenatlas.plot.marks import image, segments
-from eigenatlas.plot.text import SMALL, literal, number, printable
+from eigenatlas.plot.text import SMALL, Ruler, literal, number, printable
 
 _MOST_WRITTEN = 12
 _MOST_NAMED_TWICE = 30
@@ -25,8 +25,8 @@ _MOST_CELLS = 300
 def correlation_heatmap(correlations: Any, ax: Axes | None = None) -> Axes:
     """Show Pearson's r for every pair of variables, from blue at −1 to red at 1.
 
-    Up to 12 variables, the cells carry their numbers. From 31 to 130, the rows are numbered and the columns
-    refer to those numbers. Past that only some are named, and past 300 only some are shown, evenly spaced.
+    Up to 12 variables, the cells carry their numbers. From 31 to 130, or with long names, the rows are numbered
+    and the columns refer to those numbers. Past 130 only some are named, and past 300 only some are shown.
 
     >>> import eigenatlas as ea, matplotlib.pyplot as plt
     >>> from sklearn.datasets import load_iris
@@ -43,13 +43,20 @@ def correlation_heatmap(correlations: Any, ax: Axes | None = None) -> Axes:
     """
     matrix, names, total = _matrix(correlations)
     count = len(names)
-    frame = Frame(ax, *_area(count))
-    if not _MOST_NAMED_TWICE < count <= _MOST_NAMED:
+    are_long = count <= _MOST_NAMED_TWICE and Ruler().widest(map(str, names)) > LONGEST_NAME
+    width, height = _area(count)
+    frame = Frame(ax, width, max(height, TWO_LINES * count * are_long))
+    if not (are_long or _MOST_NAMED_TWICE < count <= _MOST_NAMED):
         frame.equal((-0.5, count - 0.5), (-0.5, count - 0.5))
         frame.names("x", names, longest=130)
         frame.names("y", names, longest=170)
     else:
         ticks = {tick - 1: number(tick) for tick in round_ticks((1, count), int(frame.width / 36), True)}
+        ticks = (
+            {place: number(place + 1) for place in range(count)}
+            if are_long and frame.fitted and count <= 20
+            else ticks
+        )
         frame.numbers("x", "Variable, by its number", (-0.5, count - 0.5), ticks)
         numbered = [f"{printable(name)} · {place}" for place, name in enumerate(names, 1)]
         frame.names("y", numbered, longest=240)

@@ -60,9 +60,9 @@ class Legend:
     def draw(self, ax: Axes, anchor: Transform, area: Size, below: bool) -> Size:
         ruler = Ruler()
         size = BODY if len(self.entries) <= 12 else SMALL
-        texts = ruler.shorten(
+        texts = (ruler.fold if size == BODY else ruler.shorten)(
             (text for _, text in self.entries),
-            max(area[0] - 20, 150) if below and size == BODY else 150,
+            max(area[0] - 20, 150) if below and size == BODY else 180,
             size,
         )
         sample, gap, spacing, between = 1.4, 0.5, 0.45, 1.2
@@ -106,7 +106,8 @@ class Legend:
             shown.update({"text": text, **literal(size)})
         legend.get_title().update(literal())
         title_height = (title.count("\n") + 1) * BODY * LINE + size * spacing if title else 0
-        return max(width, ruler.width(title)), rows * pitch + title_height
+        folds = max(sum(text.count("\n") for text in part) for part in np.array_split(texts, columns))
+        return max(width, ruler.width(title)), rows * pitch + folds * size * LINE + title_height
 
 
 @dataclass(frozen=True)

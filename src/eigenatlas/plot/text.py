@@ -103,9 +103,11 @@ class Ruler:
         return "\n".join(lines)
 
     def shorten(self, names: Iterable[object], room: float, size: float = BODY) -> list[str]:
-        """Printable names no wider than ``room``. Cuts fall in the middle, unless names differ only there."""
+        """Printable names no wider than ``room``. Cuts fall in the middle, or on words that like names share."""
         full = [printable(name) for name in names]
         short = {name: self._cut(name, room, size) for name in full}
+        if any(cut != name for name, cut in short.items()):
+            short |= self._by_own_words(list(short), room, size)
         for clash, count in Counter(short.values()).items():
             if count > 1:
                 alike = [name for name, cut in short.items() if cut == clash]
@@ -117,6 +119,12 @@ class Ruler:
         for place, name in enumerate([name for name, cut in short.items() if clashes[cut] > 1], 1):
             short[name] = f"{self._cut(name, room - self.width(f' #{place}', size), size)} #{place}"
         return [short[name] for name in full]
+
+    def without_units(self, names: Iterable[object], room: float) -> list[str]:
+        """Names less the brackets at their end, where they are too wide and still differ without them."""
+        full = list(map(str, names))
+        bare = [re.sub(r" [(\[][^()]*[)\]]$", "", name) if self.width(name) > room else name for name in full]
+        return [short if bare.count(short) == 1 else name for name, short in zip(full, bare, strict=True)]
 
     def fold(self, names: Iterable[object], room: float, size: float = BODY) -> list[str]:
         """Names about as wide as ``room`` at most, on two lines if need be, broken between words where they can be."""
@@ -131,6 +139,21 @@ class Ruler:
                 name = "\n".join(min(zip(mid_word, widths, halves, strict=True))[2])
             folded.append(name)
         return folded
+
+    def _by_own_words(self, names: list[str], room: float, size: float) -> dict[str, str]:
+        """Those that are too wide and have most of their words in common with another, cut down to the rest."""
+        words = {name: set(name.split(" ")) for name in names}
+        result = {}
+        for name in (name for name in names if self.width(name, size) > room):
+            alike = [own for own in words.values() if len(own & words[name]) > 0.7 * len(words[name])]
+            shared, kept = set.intersection(*alike), name.split(" ")
+            # The first words say what it is, so they go last.
+            for place in reversed(range(len(kept)) if len(alike) > 1 else ()):
+                kept[place] = "…" if kept[place] in shared else kept[place]
+                if self.width(cut := re.sub("( ?… ?)+", "…", " ".join(kept)), size) <= room:
+                    result |= {name: cut} if cut != "…" else {}
+                    break
+        return result
 
     def _cut(self, name: str, room: float, size: float) -> str:
         width = self.width(name, size)

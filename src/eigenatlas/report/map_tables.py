@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from eigenatlas.analysis.findings.regression import term_label
 from eigenatlas.numbers import general, p_value, percent, small_percent, three_decimals, two_decimals
 from eigenatlas.report.blocks import Table
 
 if TYPE_CHECKING:
     from eigenatlas.analysis.map_result import EigenmapAnalysis
+    from eigenatlas.data.codebook import Codebook
     from eigenatlas.spatial.eigenmaps import Regression, Screening
 
 MODEL_NAMES = {"plain": "plain", "maps": "with maps", "slx": "with lags", "filtered": "filtered"}
@@ -76,15 +79,23 @@ def _by_size(value: float) -> str:
     return f"{value:z,.{4 if abs(value) < 1 else 3 if abs(value) < 100 else 1}f}"
 
 
-def models(regression: Regression) -> Table:
+def models(regression: Regression, codebook: Codebook) -> Table:
     fits = regression.fits.loc[list(FIT_ROWS)].rename(index=FIT_ROWS)
-    frame = pd.concat([fits, regression.coefficients]).rename(columns=MODEL_NAMES).rename_axis(None)
-    caption = f"How well each model of {regression.response} fits, and then its coefficients. A lower AIC is better."
+    frame = (
+        pd.concat([fits, regression.coefficients.rename(partial(term_label, codebook))])
+        .rename(columns=MODEL_NAMES)
+        .rename_axis(None)
+    )
+    response = codebook.label(regression.response)
+    caption = f"How well each model of {response} fits, and then its coefficients. A lower AIC is better."
     return Table("Models", frame, caption, _by_size)
 
 
-def coefficients(regression: Regression) -> Table:
-    parts = {MODEL_NAMES[name]: model.coefficients for name, model in regression.models.items()}
+def coefficients(regression: Regression, codebook: Codebook) -> Table:
+    parts = {
+        MODEL_NAMES[name]: model.coefficients.rename(partial(term_label, codebook))
+        for name, model in regression.models.items()
+    }
     frame = pd.concat(parts, names=["model"]).rename(columns=HEADINGS)
     frame.loc[frame["p"].isna(), ["standard error", "t"]] = float("nan")
     caption = (

@@ -4,15 +4,17 @@ A method or a finding that has a section gets a line here.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
 from eigenatlas.analysis.result import Result
 from eigenatlas.report import reproduce
 from eigenatlas.report.blocks import Document, Section, Table
+from eigenatlas.report.labels import labelled_table
 from eigenatlas.report.sections import (
     clusters,
+    codebook,
     comparison,
     conventions,
     count,
@@ -63,6 +65,7 @@ PARTS = {
         Part("odd_rows", odd.section),
         Part("variables", variables.section),
         Part(None, summary.notes),
+        Part(None, codebook.section),
         Part(None, conventions.section),
         Part(None, reproduce.section),
     ],
@@ -72,6 +75,7 @@ PARTS = {
         Part("screening", eigenmaps.screening_section, eigenmaps.screening_terminal),
         Part("regression", eigenmaps.regression_section, eigenmaps.regression_terminal),
         Part(None, summary.notes),
+        Part(None, codebook.section),
         Part(None, eigenmaps.conventions_section),
         Part(None, reproduce.section),
     ],
@@ -82,14 +86,28 @@ SUBJECTS: dict[Any, Callable[[Any], Any]] = {COMPONENTS: Subject, EIGENMAPS: Map
 def document_of(result: Result[Any]) -> Document:
     """The report of a result, before it is laid out or any figure is drawn."""
     subject, source = SUBJECTS[result.workflow](result), result.dataset.origin.name
-    sections = [section for part in _parts(result) if (section := part.section(subject)) is not None]
+    sections = [
+        _labelled(section, result)
+        for part in _parts(result)
+        if (section := part.section(subject)) is not None
+    ]
     title = result.heading if source in (None, "-") else f"{result.heading} of {source}"
     return Document(title, result.facts, sections)
 
 
 def terminal_tables(result: Result[Any]) -> Iterator[Table]:
     """The tables that are worth reading in a terminal."""
-    return (table for part in _parts(result) for table in part.terminal(result))
+    return (
+        labelled_table(table, result.roles.labels)
+        for part in _parts(result)
+        for table in part.terminal(result)
+    )
+
+
+def _labelled(section: Section, result: Result[Any]) -> Section:
+    labels = result.roles.labels
+    blocks = [labelled_table(each, labels) if isinstance(each, Table) else each for each in section.blocks]
+    return replace(section, blocks=blocks)
 
 
 def _parts(result: Result[Any]) -> Iterator[Part]:

@@ -1,5 +1,6 @@
 """A result, with what several parts of its report need and should work out only once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,33 +9,54 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas import plot
+from eigenatlas.report.labels import labelled_fit
 
 if TYPE_CHECKING:
     from eigenatlas.analysis.component_result import Analysis
     from eigenatlas.analysis.map_result import EigenmapAnalysis
 
 PANEL_PIXELS = 220
+LONG_NAME = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """Its fit, rows and groups are for figures, and so go by the codebook's labels."""
+
     analysis: "Analysis"
 
     @property
+    def labels(self) -> dict[str, str]:
+        """The variables' labels. A band is known by its place on the axis."""
+        return self.analysis.roles.labels if self.analysis.inputs.plan.bands is None else {}
+
+    @cached_property
+    def has_long_names(self) -> bool:
+        """Whether figures that name the variables would be too small to read in half a page."""
+        return max(len(str(name)) for name in self.fit.variables_) > LONG_NAME
+
+    @cached_property
     def fit(self) -> Any:
-        return self.analysis.fit
+        return labelled_fit(self.analysis.fit, self.labels)
 
     @cached_property
     def rows(self) -> Any:
         """The rows as figures need them to work out their scores."""
-        return self.analysis.method.rows_to_project(self.analysis)
+        rows = self.analysis.method.rows_to_project(self.analysis)
+        return rows.rename(columns=self.labels) if self.labels else rows
+
+    @cached_property
+    def own_groups(self) -> pd.Series | None:
+        """The user's groups, if there are any."""
+        groups = self.analysis.groups
+        return None if groups is None else groups.rename(self.analysis.roles.label(str(groups.name)))
 
     @cached_property
     def groups(self) -> pd.Series | None:
         """What colours the rows in figures: the user's groups, or else whether a row is supplementary."""
         analysis = self.analysis
         if analysis.groups is not None or analysis.settings.supplementary_rows is None:
-            return analysis.groups
+            return self.own_groups
         parts = np.where(analysis.fit_rows.used, "In the fit", "Outside the fit")
         return pd.Series(parts, analysis.dataset.table.index, name="Rows")
 
@@ -63,3 +85,7 @@ class MapSubject:
     def outlines(self) -> "plot.Outlines":
         """The shapes, with as much detail as one map in a grid can show."""
         return plot.Outlines.of(self.analysis.shapes, PANEL_PIXELS)
+
+    def columns(self, names: Iterable[str]) -> pd.DataFrame:
+        """Columns of the table, under their labels."""
+        return self.analysis.dataset.table[list(names)].rename(columns=self.analysis.roles.labels)

@@ -10,7 +10,7 @@ from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.findings.count import RULE_NAMES
 from eigenatlas.analysis.findings.geography import Geography
 from eigenatlas.numbers import general, p_value, percent, three_decimals, two_decimals
-from eigenatlas.phrases import listed
+from eigenatlas.phrases import listed, set_off
 from eigenatlas.report.blocks import Table
 
 SIDES = {
@@ -102,12 +102,12 @@ def supplementary(analysis: Analysis) -> Iterator[Table]:
     yield Table("Variance between categories", shares.set_axis(names, axis="columns"), caption, percent)
 
 
+def row_names(analysis: Analysis) -> pd.Index:
+    return pd.Index(analysis.labels, name=analysis.row_heading)
+
+
 def ranking(analysis: Analysis, index: toolkit.RankedIndex) -> Table:
-    frame = (
-        index.table.set_axis(pd.Index(analysis.labels))
-        .dropna(subset="score")
-        .dropna(axis="columns", how="all")
-    )
+    frame = index.table.set_axis(row_names(analysis)).dropna(subset="score").dropna(axis="columns", how="all")
     frame = frame.sort_values("rank", kind="stable").rename(columns=lambda name: name.replace("_", " "))
     caption = "Rank 1 has the highest score."
     if "rank low" in frame:
@@ -182,9 +182,9 @@ def odd_rows(analysis: Analysis) -> Table:
         {
             "T²": oddest["t2"].to_numpy(),
             "Q": oddest["q"].to_numpy(),
-            "mostly in": [listed(variables) for variables in oddest["variables"]],
+            "mostly in": [listed(set_off(map(analysis.roles.label, names))) for names in oddest["variables"]],
         },
-        pd.Index(oddest["label"], name=analysis.labels.name),
+        pd.Index(oddest["label"], name=analysis.row_heading),
     )
     shown = f"The {len(frame)} oddest of {analysis.odd_count:,}. " if len(frame) < analysis.odd_count else ""
     bounds = [
@@ -209,5 +209,5 @@ def statistics(analysis: Analysis) -> Table:
 
 def variable_correlations(matrix: pd.DataFrame) -> Table:
     caption = "Pearson's r between each pair of variables."
-    frame = matrix.rename_axis("variable")
+    frame = matrix.rename_axis(index="variable", columns="variable")
     return Table("Correlation table", frame, caption, two_decimals, folded=len(frame) > 12, shaded=True)

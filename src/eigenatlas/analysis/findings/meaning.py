@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from eigenatlas import spectra
 from eigenatlas.analysis.findings import Finding
 from eigenatlas.numbers import percent
-from eigenatlas.phrases import counted, listed
+from eigenatlas.phrases import counted, listed, set_off
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ class MeaningFinding(Finding["Analysis", tuple[int, ...]]):
         fit, bands = analysis.fit, analysis.spectra
         for name, share in zip(fit.component_names_[:LEADING], fit.explained_variance_ratio_, strict=False):
             told = (
-                meaning(fit.correlations_[name])
+                meaning(fit.correlations_[name].rename(analysis.roles.labels))
                 if bands is None
                 else spectral_meaning(fit.loadings_[name], bands.axis)
             )
@@ -65,6 +65,7 @@ def meaning(correlations: pd.Series) -> str:
     # A contrast keeps both its sides, even when one side has all the strongest variables.
     if (opposed := strong[strong * strong.iloc[0] < 0]).size and opposed.index[0] not in named.index:
         named = strong[[*named.index[: STRONGEST - 2], *opposed.index[:2]]]
+    named = named.set_axis(set_off(named.index))
     high, low = (listed(side, limit=None) for side in (named.index[named > 0], named.index[named < 0]))
     if high and low:
         return f"{correlations.name} contrasts {high} with {low}"

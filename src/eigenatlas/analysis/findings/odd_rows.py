@@ -12,7 +12,7 @@ from eigenatlas import pca as toolkit
 from eigenatlas import spectra
 from eigenatlas.analysis.findings import Finding
 from eigenatlas.notes import Note, Setting
-from eigenatlas.phrases import counted, listed
+from eigenatlas.phrases import counted, listed, set_off
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,7 +93,8 @@ def _oddest_sentence(analysis: Analysis, count: int, oddest: pd.DataFrame) -> st
     chance = f"about {expected:,.0f}" if expected >= 1 else "fewer than 1"
     names = [analysis.row_name(label) for label in oddest["label"]]
     named = listed(
-        f"{name} (in {listed(causes)})" for name, causes in zip(names, oddest["variables"], strict=True)
+        f"{name} (in {listed(set_off(map(analysis.roles.label, causes)))})"
+        for name, causes in zip(names, oddest["variables"], strict=True)
     )
     sentence = f"{counted(count, f'{one} is', f'{many} are')} odd, where chance alone would flag {chance}"
     sentence += f": {named}." if count == len(names) else f". The oddest are {named}."

@@ -14,7 +14,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting
 from eigenatlas.numbers import p_clause
 from eigenatlas.options import number_or_text, option
-from eigenatlas.phrases import counted, listed
+from eigenatlas.phrases import counted, listed, set_off
 from eigenatlas.spatial import eigenmaps
 from eigenatlas.validation import fraction
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from eigenatlas.analysis.inputs import Inputs
     from eigenatlas.analysis.map_result import EigenmapAnalysis
+    from eigenatlas.data.codebook import Codebook
     from eigenatlas.spatial.eigenmaps.least_squares import LinearModel
 
 TESTED = {"two-sided": "autocorrelation", "greater": "clustering", "less": "alternation between neighbours"}
@@ -123,14 +124,15 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
 
     def sentences(self, analysis: EigenmapAnalysis, regression: eigenmaps.Regression, /) -> Iterator[str]:
         settings, plain = regression_settings(analysis), regression.models["plain"]
-        terms = list(plain.coefficients.index[1:])
+        response = analysis.roles.label(regression.response)
+        terms = set_off(term_label(analysis.roles, term) for term in plain.coefficients.index[1:])
         if terms:
             yield (
-                f"{regression.response} on {listed(terms, 4)} has R² {plain.r_squared:.4f}. "
+                f"{response} on {listed(terms, 4)} has R² {plain.r_squared:.4f}. "
                 f"The residuals {_verdict(plain, settings)}."
             )
         else:
-            yield f"The values of {regression.response} {_verdict(plain, settings)}."
+            yield f"The values of {response} {_verdict(plain, settings)}."
         for name, model in regression.models.items():
             added = list(model.coefficients.index[len(terms) + 1 :])
             if name == "filtered" and not added:
@@ -148,6 +150,14 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
                     f"{start[name]} R² is {model.r_squared:.4f} and the AIC {'falls' if change < 0 else 'rises'} by "
                     f"{abs(change):,.1f}. The residuals {_verdict(model, settings)}."
                 )
+
+
+def term_label(codebook: Codebook, term: str) -> str:
+    """A model's term, which may be a predictor, its lag or one of its categories, with that predictor's label."""
+    for name in sorted(codebook.predictors, key=len, reverse=True):
+        if found := re.fullmatch(f"(lag of )?{re.escape(name)}( = .*)?", term, re.DOTALL):
+            return f"{found[1] or ''}{codebook.label(name)}{found[2] or ''}"
+    return term
 
 
 def regression_settings(analysis: EigenmapAnalysis) -> RegressionSettings:

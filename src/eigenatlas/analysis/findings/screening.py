@@ -58,7 +58,7 @@ class ScreeningFinding(Finding["EigenmapAnalysis", "eigenmaps.Screening"]):
             yield f"No column resembles a {noun}: none reaches an R² of {screening.floor:g} on one."
         else:
             closest = listed(
-                f"{pair.variable} on {pair.map} (R² {three_decimals(pair.r_squared)})"
+                f"{analysis.roles.label(pair.variable)} on {pair.map} (R² {three_decimals(pair.r_squared)})"
                 for pair in best.head(MOST_PAIRS).itertuples()
             )
             yield (
@@ -75,4 +75,5 @@ class ScreeningFinding(Finding["EigenmapAnalysis", "eigenmaps.Screening"]):
                 if noise >= NOISE_WORTH_TELLING
                 else ""
             )
-            yield f"Together the {noun}s explain {percent(together.max())} of {together.idxmax()}{most}.{chance}"
+            name = analysis.roles.label(together.idxmax())
+            yield f"Together the {noun}s explain {percent(together.max())} of {name}{most}.{chance}"

@@ -44,7 +44,7 @@ class AttributeMaps(MapMethod[MapSettings]):
         return [str(inputs.codebook.attribute)]
 
     def subject(self, analysis: EigenmapAnalysis, /) -> str:
-        return f"{counted(len(analysis.statistics), 'map')} of {analysis.roles.attribute}"
+        return f"{counted(len(analysis.statistics), 'map')} of {analysis.roles.label(str(analysis.roles.attribute))}"
 
     def definitions(self, _settings: MapSettings, /) -> Iterator[str]:
         yield (

@@ -116,7 +116,9 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
             f"{percent(local.explained.min())} to {percent(local.explained.max())} of the local variance."
         )
         yield from cautions(fit.notes_)
-        leading = local.leading(0)[~local.unclear[first].to_numpy()].value_counts()
+        leading = (
+            local.leading(0)[~local.unclear[first].to_numpy()].value_counts().rename(analysis.roles.labels)
+        )
         if clear := int(leading.sum()):
             noun = "" if analysis.spectra is None else "band "
             leaders = [f"{noun}{name} at {count:,}" for name, count in leading[leading > 0].items()]
@@ -142,7 +144,8 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
         assert columns is not None
         yield MapLayer("Local variance explained (%)", (100 * columns["local_variance"]).round(9))
         for name in analysis.scores:
-            yield MapLayer(f"{name} leading variable", columns[f"{name}_leading"], name)
+            leading = columns[f"{name}_leading"].cat.rename_categories(analysis.roles.labels)
+            yield MapLayer(f"{name} leading variable", leading, name)
 
     def unclear_rows(self, analysis: Analysis, component: str, /) -> pd.Series:
         return analysis.fitted.estimator.local_.unclear[component]

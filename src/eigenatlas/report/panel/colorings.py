@@ -66,9 +66,9 @@ def map_layers(shown: Shown) -> list[Json]:
         layers += _spatial_layers(analysis.geography, shown)
     layers += _method_layers(shown)
     if (groups := by_group(shown)) is not None:
-        layers.append({"kind": "Groups", "name": analysis.roles.group} | groups)
+        layers.append({"kind": "Groups", "name": analysis.roles.label(str(analysis.roles.group))} | groups)
     for place, name in enumerate(shown.names):
-        layer = {"kind": "Variables", "name": name, "variable": place}
+        layer = {"kind": "Variables", "name": analysis.roles.label(name), "variable": place}
         layers.append(layer | on_scale(shown.values[place]))
     return layers
 

@@ -18,8 +18,10 @@ def columns_of(shown: Shown) -> list[Json]:
     """The columns that stand before the variables, under the names they have in a file of scores."""
     found = list(_named_columns(shown))
     names = distinct([str(column.name) for _, column in found], taken=shown.names)
+    analysis = shown.analysis
+    titles = {"label": analysis.row_heading, "group": analysis.roles.label(str(analysis.roles.group))}
     return [
-        {"name": name, "role": role, **_cells(role, shown.take(column))}
+        {"name": name, "label": titles.get(role), "role": role, **_cells(role, shown.take(column))}
         for name, (role, column) in zip(names, found, strict=True)
     ]
 
@@ -59,6 +61,7 @@ def variables_of(shown: Shown) -> Json:
     analysis, weights = shown.analysis, shown.analysis.fit_rows.weights_of_all
     return {
         "names": shown.names,
+        "labels": list(map(analysis.roles.label, shown.names)),
         "values": shown.values if shown.is_exact else compact(shown.values),
         "means": np.asarray(analysis.pca.mean_, dtype=float)[shown.variables],
         "deviations": np.asarray(analysis.pca.std_, dtype=float)[shown.variables],

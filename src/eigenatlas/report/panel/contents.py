@@ -39,7 +39,7 @@ def contents_of(subject: Subject, shown: Shown) -> Json:
         "unfitted": _unfitted(shown),
         "components": [component_title(subject.fit, position) for position in shown.components],
         "plane": [shown.components.index(position) for position in analysis.plane],
-        "arrows": list(_arrows(shown)) if analysis.spectra is None else [],
+        "arrows": list(_arrows(subject, shown)) if analysis.spectra is None else [],
         "limits": {
             "t2": finite(diagnostics.t2_limit),
             "q": finite(diagnostics.q_limit),
@@ -63,15 +63,15 @@ def _planes(shown: Shown) -> Iterator[tuple[tuple[int, ...], list[int]]]:
         yield pair, [shown.components[place] for place in pair]
 
 
-def _arrows(shown: Shown) -> Iterator[Json]:
+def _arrows(subject: Subject, shown: Shown) -> Iterator[Json]:
     scores, ruler = shown.take(shown.analysis.scores).to_numpy(), Ruler()
     for pair, positions in _planes(shown):
-        every_tip = biplot_arrows(shown.analysis.fit, scores, positions)
+        every_tip = biplot_arrows(subject.fit, scores, positions)
         tips = named_arrows(every_tip, MOST_ARROWS)
         caption = f"Arrows: {len(tips)} of {len(every_tip):,} variables, the longest in each direction."
         yield {
             "pair": pair,
-            "names": ruler.shorten(tips.index, NAME_POINTS),
+            "names": ruler.shorten(ruler.without_units(tips.index, NAME_POINTS), NAME_POINTS),
             "tips": tips.to_numpy().T.tolist(),
             "caption": caption if len(tips) < len(every_tip) else "",
         }

@@ -27,8 +27,8 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
     yield f"Variables are {preparation}. Variances divide by {divisor} throughout."
     if analysis.roles.row_weights is not None:
         yield (
-            f"Rows are weighted by {analysis.roles.row_weights}, rescaled to mean 1. Tests and limits use the "
-            "effective number of rows."
+            f"Rows are weighted by {analysis.roles.label(analysis.roles.row_weights)}, rescaled to mean 1. "
+            "Tests and limits use the effective number of rows."
         )
         if analysis.geography is not None:
             yield "Spatial statistics count each place once, whatever its weight."
@@ -48,7 +48,7 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
     else:
         yield "Parallel analysis takes the rows to be independent."
     if analysis.bootstrap is not None:
-        unit = "rows" if by is None else f"whole groups of {by}"
+        unit = "rows" if by is None else f"whole groups of {analysis.roles.label(by)}"
         if smooth:
             unit = f"the map's smooth patterns and of patches of neighbouring {unit}"
         yield (

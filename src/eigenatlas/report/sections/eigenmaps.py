@@ -42,12 +42,20 @@ def screening_terminal(analysis: EigenmapAnalysis) -> list[Table]:
 
 def regression_section(subject: MapSubject) -> Section:
     regression = subject.analysis.found("regression")
-    return Section("regression", f"Models of {regression.response}", list(_regression(subject, regression)))
+    return Section(
+        "regression",
+        f"Models of {subject.analysis.roles.label(regression.response)}",
+        list(_regression(subject, regression)),
+    )
 
 
 def regression_terminal(analysis: EigenmapAnalysis) -> list[Table]:
     regression = analysis.found("regression")
-    return [tables.models(regression), *tables.filtering(regression), tables.coefficients(regression)]
+    return [
+        tables.models(regression, analysis.roles),
+        *tables.filtering(regression),
+        tables.coefficients(regression, analysis.roles),
+    ]
 
 
 def conventions_section(subject: MapSubject) -> Section:
@@ -76,8 +84,8 @@ def _maps(subject: MapSubject) -> Iterator[Block]:
     caption = f"The {analysis.method.subject(analysis)}"
     if len(shown) < len(analysis.statistics):
         caption = f"{len(shown)} of the {analysis.method.subject(analysis)}"
-    caption += f", after {own[0]} itself." if own else "."
-    panels = pd.concat([analysis.table[own], analysis.maps[shown]], axis="columns")
+    caption += f", after {analysis.roles.label(own[0])} itself." if own else "."
+    panels = pd.concat([subject.columns(own), analysis.maps[shown]], axis="columns")
     notes = [*(None for _ in own), *(_map_note(analysis, name) for name in shown)]
     yield from _grid(subject, "maps", f"{caption} A map's sign is arbitrary.", panels, notes=notes)
     if analysis.method.is_ordination and len(analysis.statistics) > 1:
@@ -124,7 +132,7 @@ def _screening(subject: MapSubject, screening: Screening) -> Iterator[Block]:
             for name, r in zip(best["map"], best["correlation"], strict=True)
         ]
         panels = pd.concat(
-            [analysis.table[best["variable"]], turned.set_axis(names, axis="columns")], axis="columns"
+            [subject.columns(best["variable"]), turned.set_axis(names, axis="columns")], axis="columns"
         )
         notes = [*(None for _ in names), *(f"R² {three_decimals(value)}" for value in best["r_squared"])]
         caption = "The columns that most resemble a map, and then those maps."
@@ -136,18 +144,18 @@ def _screening(subject: MapSubject, screening: Screening) -> Iterator[Block]:
 def _regression(subject: MapSubject, regression: Regression) -> Iterator[Block]:
     analysis = subject.analysis
     yield Paragraph("Clustered residuals mean that a model misses something spatial.")
-    yield tables.models(regression)
+    yield tables.models(regression, analysis.roles)
     yield from tables.filtering(regression)
     residuals = {
         f"Residuals, {tables.MODEL_NAMES[name]}": model.residuals for name, model in regression.models.items()
     }
     notes = [f"Moran's I {three_decimals(model.moran.statistic)}" for model in regression.models.values()]
     panels = pd.concat(
-        [analysis.dataset.table[[analysis.roles.response]], pd.DataFrame(residuals)], axis="columns"
+        [subject.columns([regression.response]), pd.DataFrame(residuals)], axis="columns"
     )
-    caption = f"{regression.response} about its mean, and what each model leaves of it, all on one scale."
+    caption = f"{panels.columns[0]} about its mean, and what each model leaves of it, all on one scale."
     yield from _grid(subject, "residuals", caption, panels, notes=[None, *notes], shared=True)
-    yield tables.coefficients(regression)
+    yield tables.coefficients(regression, analysis.roles)
 
 
 def _conventions(analysis: EigenmapAnalysis) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What GWPCA finds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.methods.gwpca import quoted_measure
 from eigenatlas.numbers import p_value, percent
 from eigenatlas.report.blocks import Figure, Section, Table
+from eigenatlas.report.labels import labelled_fit
 from eigenatlas.report.sections.spatial_method import bandwidth_figures, method_section
 from eigenatlas.report.subject import Subject
 
@@ -43,18 +45,22 @@ def tables(analysis: Analysis) -> Iterator[Table]:
 
 def _figures(subject: Subject) -> Iterator[Figure]:
     fit = subject.analysis.fitted.estimator
-    first = fit.component_names_[0]
+    first, local = (
+        fit.component_names_[0],
+        replace(fit.local_, pca=labelled_fit(fit.local_.pca, subject.labels)),
+    )
 
     def loading_map(variable: str, ax: Any) -> object:
-        return plot.local_loading_map(fit, subject.outlines, variable, ax=ax)
+        return plot.local_loading_map(local, subject.outlines, variable, ax=ax)
 
     caption = "The share of the local variance that the components hold."
     yield Figure("local-variance", caption, lambda ax: plot.local_variance_map(fit, subject.outlines, ax=ax))
     caption = f"The variable with the largest loading on the local {first}."
     yield Figure(
-        "leading-variable", caption, lambda ax: plot.leading_variable_map(fit, subject.outlines, ax=ax)
+        "leading-variable", caption, lambda ax: plot.leading_variable_map(local, subject.outlines, ax=ax)
     )
-    for number, variable in enumerate(subject.analysis.fitted.mapped_loadings, start=1):
+    for number, name in enumerate(subject.analysis.fitted.mapped_loadings, start=1):
+        variable = subject.labels.get(name, name)
         caption = f"The loading of {variable} on the local {first}."
         yield Figure(f"local-loading-{number}", caption, partial(loading_map, variable))
     yield from bandwidth_figures(fit)

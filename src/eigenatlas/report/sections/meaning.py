@@ -20,6 +20,8 @@ def section(subject: Subject) -> Section:
         replace(each, caption=each.caption + scope) if isinstance(each, Figure | Table) else each
         for each in _blocks(subject)
     ]
+    if subject.has_long_names:
+        blocks = [replace(each, wide=True) if isinstance(each, Figure) else each for each in blocks]
     return Section("meaning", "What they mean", blocks)
 
 
@@ -53,6 +55,9 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 def _loadings(subject: Subject, position: int, ax: Any) -> object:
     bootstrap, spectra = subject.analysis.bootstrap, subject.analysis.spectra
+    if bootstrap is not None:
+        low, high = (end.rename(subject.labels) for end in (bootstrap.loadings_low, bootstrap.loadings_high))
+        bootstrap = replace(bootstrap, loadings_low=low, loadings_high=high)
     if spectra is None:
         return plot.loadings(subject.fit, position, bootstrap, ax=ax)
     return plot.spectral_loadings(subject.fit, spectra.axis, position, bootstrap, ax=ax)
@@ -89,7 +94,7 @@ def _biplot(subject: Subject) -> Figure:
 
 
 def _circle(subject: Subject) -> Figure:
-    extra = subject.analysis.supplementary.correlations
+    extra = subject.analysis.supplementary.correlations.rename(subject.labels)
     return Figure(
         "correlation-circle",
         "A variable that reaches the circle is fully described by these two components. Long arrows that "

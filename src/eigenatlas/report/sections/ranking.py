@@ -13,7 +13,7 @@ from eigenatlas.report.subject import Subject
 def section(subject: Subject) -> Section:
     analysis, index = subject.analysis, subject.analysis.found("ranking")
     order = index.table["rank"].to_numpy(float, na_value=np.inf).argsort(kind="stable")
-    shares = index.shares.set_axis(analysis.labels).iloc[order]
+    shares = index.shares.set_axis(tables.row_names(analysis)).rename_axis(columns="variable").iloc[order]
     caption = "Each variable's part of each row's score. A row's parts sum to its score."
     blocks: list[Block] = [
         Paragraph(*analysis.sentences("ranking")),

@@ -16,7 +16,7 @@ def curves_section(subject: Subject) -> Section:
 
     def figure(name: str, caption: str, values: Any, center: bool = False) -> Figure:
         def draw(ax: Any) -> object:
-            return plot.spectra(values, spectra.axis, analysis.groups, center=center, ax=ax)
+            return plot.spectra(values, spectra.axis, subject.own_groups, center=center, ax=ax)
 
         return Figure(name, caption + subject.sampling, draw)
 

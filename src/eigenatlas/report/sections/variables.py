@@ -24,8 +24,8 @@ def section(subject: Subject) -> Section | None:
             Figure(
                 "correlation-heatmap",
                 "Red pairs of variables rise together, and blue pairs move apart.",
-                lambda ax: plot.correlation_heatmap(matrix, ax=ax),
-                wide=len(matrix) > 20,
+                lambda ax: plot.correlation_heatmap(matrix.rename(columns=subject.labels), ax=ax),
+                wide=len(matrix) > 20 or subject.has_long_names,
             )
         )
         blocks.append(tables.variable_correlations(matrix))

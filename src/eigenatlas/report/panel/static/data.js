@@ -55,8 +55,9 @@ class Items {
   }
 }
 
-// A download keeps the names of a file of scores, and the page shows them as words.
-function titleOf({ name, role }) {
+// A download keeps the names of a file of scores, and the page shows them as words or labels.
+function titleOf({ name, label, role }) {
+  if (label) return label;
   if (role === "t2") return "T²";
   return role === "rank" || role === "cluster" ? name.replace(/_(rank|cluster)(_low|_high)?$/, (end) => end.replaceAll("_", " ")) : name;
 }
@@ -75,7 +76,7 @@ function load(json) {
   const count = labels.texts.length;
   const { names, values, means, deviations, weights } = data.variables;
   const variables = names.map((name, j) => ({
-    name, values: values.subarray(j * count, (j + 1) * count), mean: means[j], deviation: deviations[j],
+    name, label: data.variables.labels[j], values: values.subarray(j * count, (j + 1) * count), mean: means[j], deviation: deviations[j],
   }));
 
   // Of many variables, a tooltip has room for those in which the row is furthest from the mean.
@@ -87,7 +88,7 @@ function load(json) {
   }
 
   // As in the report's sentences, a bare number gets a word before it.
-  const nameOf = (row) => (Number.isNaN(Number(labels.texts[row])) ? "" : `${labels.name} `) + labels.texts[row];
+  const nameOf = (row) => (Number.isNaN(Number(labels.texts[row])) ? "" : `${labels.label} `) + labels.texts[row];
 
   function describe(row) {
     const shown = [...inRole("group"), ...inRole("score").slice(0, 3), ...inRole("rank").slice(0, 1), ...telling(row)];

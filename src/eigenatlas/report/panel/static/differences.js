@@ -18,7 +18,7 @@ function meanOf(values, mask, side, weights) {
 // For each variable, the two means and their difference in the fit's standard deviations.
 function differences({ rows, variables, weights }) {
   const { mask } = rows;
-  return variables.map(({ name, values, deviation }) => {
+  return variables.map(({ label: name, values, deviation }) => {
     const [rest, selected] = [0, 1].map((side) => meanOf(values, mask, side, weights));
     return { name, selected, rest, difference: deviation > 0 ? (selected - rest) / deviation : NaN };
   });
