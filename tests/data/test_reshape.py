@@ -171,3 +171,25 @@ def test_a_matrix_of_correlations_is_not_taken_for_rows(run, survey, kind, named
 def test_a_square_table_is_no_matrix(survey):
     assert ea.analyze(survey.iloc[:6, :6], resamples=0).rows == 6
     assert ea.analyze(survey.iloc[:, :6].corr(), "*", resamples=0).rows == 6
+
+
+@pytest.mark.parametrize("option", [f"--long '{LONG}'", "--transpose", "--transpose --spectra"])
+def test_a_model_reads_the_next_file_as_it_read_its_own(run, wide, long, genes, option):
+    is_long = "long" in option
+    (long if is_long else genes.reset_index()).to_csv("first.csv", index=False)
+    assert run(f"fit first.csv {option} --model a.model --scores fitted.csv").status == 0
+    following = long[long["Year"] == 2007] if is_long else genes.iloc[:, 2::3].reset_index()
+    following.to_csv("next.csv", index=False)
+    assert run("apply a.model next.csv --scores next_scores.csv").status == 0
+    expected, model = pd.read_csv("fitted.csv")["PC1"][2::3], ea.load("a.model")
+    np.testing.assert_allclose(pd.read_csv("next_scores.csv")["PC1"], expected)
+    np.testing.assert_allclose(model.apply(following)["PC1"], expected)
+    if "spectra" not in option:
+        np.testing.assert_allclose(model.project(wide if is_long else genes.T)["PC1"][2::3], expected)
+
+
+def test_codes_that_differ_only_in_their_spelling_keep_their_rows_apart(run, long):
+    codes = {f"land {number}": f"{250 + number // 2}.{'0' * (1 + number % 2)}" for number in range(30)}
+    long.assign(Country=long["Country"].map(codes)).to_csv("long.csv", index=False)
+    assert run(f"fit long.csv --long '{LONG}' --scores out.csv").status == 0
+    assert list(pd.read_csv("out.csv", dtype=str)["Country"][::3]) == list(codes.values())

@@ -1,5 +1,6 @@
 """A codebook's labels, and the codebook itself, in reports and in the terminal."""
 
+import base64
 import html
 import json
 import re
@@ -13,7 +14,8 @@ import eigenatlas as ea
 from eigenatlas.plot.text import Ruler
 
 NAMES = ["zq_a", "zq_b", "zq_c", "zq_d", "zq_e", "zq_f"]
-ALWAYS = "--codebook book.csv --figures figures --figure-format svg -o page.html"
+ALWAYS = "--codebook book.csv -o page.html"
+FIGURE = r' src="data:image/svg\+xml;base64,([^"]*)'
 COMPONENTS = "report table.gpkg --variables zq_a,zq_b,zq_c,zq_d --id zq_code --components 2"
 
 
@@ -62,7 +64,9 @@ def test_no_name_shows_where_a_label_is_set(run, line):
     assert "zq_a" in section(page, "codebook")
     for anchor in ("codebook", "notes", "reproduce"):
         page = page.replace(section(page, anchor), "")
-    shown = [done.out, *(path.read_text(encoding="utf-8") for path in Path("figures").iterdir())]
+    shown = [done.out, *(base64.b64decode(svg).decode() for svg in re.findall(FIGURE, page))]
+    assert len(shown) > 2
+    page = re.sub(FIGURE, "", page)
     if found := re.search('<script type="application/json">(.*?)</script>', page, re.DOTALL):
         panel, page = json.loads(found[1]), page.replace(found[0], "")
         # The download has the names.
@@ -112,13 +116,13 @@ def test_the_panel_says_which_columns_were_changed(survey):
     cells = {
         "name": ["rent", "age"],
         "label": ["Monthly rent", "Years"],
-        "transform": ["log", ""],
+        "transform": ["", "log"],
         "per": ["", "rent"],
     }
     notes = re.search(
         'class="ea-notes">(.*?)<', ea.explore(ea.analyze(survey, codebook=pd.DataFrame(cells))).html
     )
-    assert re.search("after division by Monthly rent.* and .*logarithms.* Monthly rent", notes[1])
+    assert re.search("after division by Monthly rent.* and .*logarithms for Years", notes[1])
 
 
 def test_the_report_shows_the_codebook_in_use_and_no_more(survey, tmp_path):

@@ -91,7 +91,15 @@ class Analysis(Result[Settings]):
         cells = self.roles.to_frame().set_index("name").loc[plan.columns].drop(columns="why")
         choices = {key: list(column) for key, column in cells.items() if column.any()}
         limits = self.roles.gap_limits.reindex(columns=plan.columns).to_numpy(dtype=float)
-        return Model(plan.columns, steps, self.fitted.estimator, self.settings.odd_alpha, choices, limits)
+        return Model(
+            plan.columns,
+            steps,
+            self.fitted.estimator,
+            self.settings.odd_alpha,
+            choices,
+            limits,
+            self.dataset.layout,
+        )
 
     @cached_property
     def scores(self) -> pd.DataFrame:

@@ -42,6 +42,7 @@ class Model(Summarized):
         odd_alpha: The share of ordinary rows beyond each of the T² and Q limits.
         choices: The filled columns of its `codebook`, each with a cell for every one of ``columns``.
         gap_limits: A row of low and one of high limits. A conventional code at or beyond them is a gap.
+        layout: The option ``long`` or ``transpose``, if its own table needed one.
     """
 
     columns: Sequence[str]
@@ -50,6 +51,7 @@ class Model(Summarized):
     odd_alpha: float = 0.01
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     gap_limits: Floats | None = None
+    layout: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
@@ -104,6 +106,12 @@ class Model(Summarized):
     def _without_gaps(self, table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
         return parsed(table, {names[place]: marks for place, marks in self._gaps.items()}, names)
 
+    def _arranged(self, table: Any) -> Any:
+        """The table reshaped as the model's own was, unless it already has a variable in each column."""
+        if not self.layout or isinstance(table, np.ndarray):
+            return table
+        return as_dataset(table).arranged_like(self.layout, self.columns)
+
     def columns_in(self, table: pd.DataFrame) -> list[str]:
         """Find the model's columns.
 
@@ -126,7 +134,7 @@ class Model(Summarized):
         """
         if isinstance(table, np.ndarray) and table.shape[1:] == (len(self.columns),):
             table = pd.DataFrame(table, columns=list(self.columns), copy=False)
-        dataset = as_dataset(table)
+        dataset = as_dataset(self._arranged(table))
         if self.has_bands:
             values = self.steps[0].transform(
                 dataset.table, arrangement=dataset.arrangement, stray_cells=dataset.stray_cells
@@ -160,7 +168,7 @@ class Model(Summarized):
         Returns:
             One column for each component, with the table's index.
         """
-        return self.method.project(self, table)
+        return self.method.project(self, self._arranged(table))
 
     def apply(self, table: Any) -> pd.DataFrame:
         """Score rows, and judge them where the method can.
@@ -171,7 +179,7 @@ class Model(Summarized):
         Returns:
             The scores. For an ordinary PCA, also T², Q and whether the row is odd for this model.
         """
-        return self.method.apply(self, table)
+        return self.method.apply(self, self._arranged(table))
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return "Model", {

@@ -50,7 +50,9 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
         inputs.notes += _noise_notes(pca, inputs.settings)
     else:
         undivided = [name for name in inputs.codebook.variables if not inputs.codebook.entries[name].per]
-        inputs.notes += size_notes(pca, inputs.dataset.table.head(ROWS_TO_TELL_COUNTS)[undivided])
+        inputs.notes += size_notes(
+            pca, inputs.dataset.table.head(ROWS_TO_TELL_COUNTS)[undivided], inputs.codebook.label
+        )
     return pca
 
 

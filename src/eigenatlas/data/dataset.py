@@ -17,6 +17,7 @@ from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
 from eigenatlas.spectra.arrangement import Arrangement
 from eigenatlas.spectra.layout import arranged
+from eigenatlas.spectra.recognition import find_axis
 from eigenatlas.spectra.transposed import SAMPLE
 
 # Text with this many rows is judged by them alone, before every cell is tried as a number.
@@ -161,7 +162,8 @@ class Dataset:
         if long and not self.long:
             indicator, value = long_columns(long, self.columns)
             self.require_numeric([value])
-            table, keys, notes = widen(self.table, indicator, value)
+            codes = self.codes([name for name in self.columns if name != value])
+            table, keys, notes = widen(self.with_text(codes).table, indicator, value)
             return (
                 replace(self, table=table, long=(indicator, value), keys=keys, originals=None)
                 .noted(*notes)
@@ -181,6 +183,23 @@ class Dataset:
         return replace(
             self, table=table, arrangement=arrangement, stray_cells=stray_cells, originals=originals
         ).noted(*notes)
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """The arguments of `arranged` that reshape another table as this one was."""
+        if self.long:
+            return {"long": self.long}
+        if self.arrangement is None or not self.arrangement.transposed:
+            return {}
+        return {"transpose": True, "spectra": not self.arrangement.by_name}
+
+    def arranged_like(self, layout: Mapping[str, Any], variables: Collection[str]) -> Self:
+        """With another table's `layout`, unless this one has some of those variables as columns, or spectra."""
+        if not layout or self.layout or not set(variables).isdisjoint(self.columns):
+            return self
+        if layout.get("spectra") and (len(self.table) < len(variables) or find_axis(self.table) is not None):
+            return self
+        return self.arranged(**layout)
 
     def _file_rows(self, numbers: Collection[str] = ()) -> FileRows | None:
         fits = self.originals is not None and self.originals.rows == len(self.table)

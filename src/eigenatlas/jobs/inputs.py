@@ -1,6 +1,6 @@
 """Opening the files that a job names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -23,7 +23,11 @@ from eigenatlas.options import listed_settings
 
 @contextmanager
 def open_source(
-    job: Job, layout: Mapping[str, Any], obstacle: str | None, maps: bool
+    job: Job,
+    layout: Mapping[str, Any],
+    obstacle: str | None,
+    maps: bool,
+    arrange: Callable[[Dataset], Dataset] = lambda dataset: dataset,
 ) -> Iterator[tuple[Source, list[str]]]:
     """The job's table with its shapes, whole or streamed, and notes on that choice.
 
@@ -32,6 +36,7 @@ def open_source(
         layout: The arguments of `read` that say how spectra lie in the file.
         obstacle: Why the work needs all rows at once, as a clause, if it does.
         maps: Whether shapes, if the table has any, are to be mapped.
+        arrange: Reshapes a table that is read whole, before any join.
     """
     obstacle = obstacle or all_rows_clause(
         [*job.joining.needing_all_rows(), *job.weights_file.needing_all_rows()]
@@ -41,7 +46,7 @@ def open_source(
         connected(job.scaling.scheduler) as cluster,
     ):
         stream, notes = choose_stream(job, file, cluster, obstacle, maps)
-        yield stream or TableSource(_joined(file.read(), job)), notes
+        yield stream or TableSource(_joined(arrange(file.read()), job)), notes
 
 
 def all_rows_clause(settings: list[Setting]) -> str | None:

@@ -45,16 +45,21 @@ def run_analysis(
 def run_model(
     job: Job, model: Model, layout: Mapping[str, Any], model_file: FileName | None = None
 ) -> Applied:
-    """Score the job's table with a model. ``layout`` has the arguments of `read` that are about spectra."""
+    """Score the job's table with a model. ``layout`` has the arguments of `read` that reshape it."""
     check_files(job, model_file)
+    own = {} if layout.get("transpose") is False else model.layout
+    # Spectra in columns are recognised without being told, so those in rows can still be streamed.
+    by_model, model = {} if own.get("spectra") else own, replace(model, layout={})
     obstacle = f"a {model.method.title} model needs the rows' shapes" if model.method.needs_shapes else None
     obstacle = obstacle or all_rows_clause(
-        [Setting(name) for name in ("long", "transpose") if layout.get(name)]
+        [Setting(name) for name in ("long", "transpose") if layout.get(name) or by_model.get(name)]
     )
     asked = ReadOptions(gaps=layout.get("gaps")).gaps
     model = replace(model, gap_limits=None) if NONE in asked else model
     layout = {**layout, "gaps": [*asked, *model.text_gaps]}
-    with open_source(job, layout, obstacle, maps=False) as (source, notes):
+    with open_source(
+        job, layout, obstacle, False, lambda dataset: dataset.arranged_like(own, model.columns)
+    ) as (source, notes):
         scores = ScoresFile(source, job.scores.scores)
         with scores.sink() as sink:
             applied = apply_model(model, source, sink)

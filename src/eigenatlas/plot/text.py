@@ -143,7 +143,7 @@ class Ruler:
     def _by_own_words(self, names: list[str], room: float, size: float) -> dict[str, str]:
         """Those that are too wide and have most of their words in common with another, cut down to the rest."""
         words = {name: set(name.split(" ")) for name in names}
-        result = {}
+        result: dict[str, str] = {}
         for name in (name for name in names if self.width(name, size) > room):
             alike = [own for own in words.values() if len(own & words[name]) > 0.7 * len(words[name])]
             shared, kept = set.intersection(*alike), name.split(" ")

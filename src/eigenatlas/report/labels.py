@@ -1,13 +1,17 @@
 """Fits and tables with the codebook's labels in place of the columns' names. Results themselves keep the names."""
 
+import re
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from eigenatlas.report.blocks import Table
+
+if TYPE_CHECKING:
+    from eigenatlas.analysis.component_result import Analysis
 
 # The heading of a table's rows, or the name of its columns, where those are columns of the data.
 VARIABLE = "variable"
@@ -29,3 +33,15 @@ def labelled_table(table: Table, labels: Mapping[str, str]) -> Table:
         if labels and VARIABLE in names:
             frame = frame.rename(labels, axis=axis, level=VARIABLE)
     return replace(table, frame=frame)
+
+
+def step_phrases(analysis: "Analysis") -> list[str]:
+    """What was done to the values, in order, each as a phrase that can follow "after"."""
+    labels, preprocess = analysis.roles.labels, analysis.settings.preprocess
+    # The steps for spectra are told together, as they were typed.
+    phrases = [step.phrase for step in analysis.inputs.plan.steps if hasattr(step, "phrase")]
+    if labels:
+        names = "|".join(map(re.escape, sorted(analysis.roles.entries, key=len, reverse=True)))
+        name = re.compile(f"(?<= )({names})(?=,| and |$)")
+        phrases = [name.sub(lambda found: labels.get(found[0], found[0]), each) for each in phrases]
+    return [*phrases, *[f"preprocessing ({', '.join(preprocess)})"] * bool(preprocess)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -66,7 +66,7 @@ class Rates(BaseEstimator):
         return pd.DataFrame(rates, kept.index, kept.columns, copy=False)
 
 
-def size_notes(pca: PCA, measured: pd.DataFrame) -> list[str]:
+def size_notes(pca: PCA, measured: pd.DataFrame, label: Callable[[str], str]) -> list[str]:
     """A caution if the first component is little more than the total of some counts among these columns."""
     first = pca.correlations_.iloc[:, 0].drop(pca.constant_variables_)
     first = first[first.index.isin(measured.columns)]
@@ -89,13 +89,13 @@ def size_notes(pca: PCA, measured: pd.DataFrame) -> list[str]:
     advice = Note(Setting("per", total), ", or another total.")
     if rates:
         advice = Note(
-            f"a codebook that has {total} under per for the counts only, and not for {listed(rates)}."
+            f"a codebook that has {total} under per for the counts only, and not for {listed(map(label, rates))}."
         )
     return [
         caution(
             f"{first.name} mostly measures size: its variables are counts that rise together, and it correlates "
-            f"{abs(first[total]):.2f} with {total}. To compare rows of different sizes, turn the counts into "
-            "rates with ",
+            f"{abs(first[total]):.2f} with {label(total)}. To compare rows of different sizes, turn the counts "
+            "into rates with ",
             advice,
         )
     ]

@@ -178,7 +178,9 @@ def _find_categories(
         stated, "categories", " Name a column in ", Setting("variables"), " to use its codes as quantities."
     )
     coded = surveys.find_coded(sample, [name for name in variables if not entries[name].kind])
-    if reversed_ := [name for name in coded if name not in unnamed and sample[name].max() == 2]:
+    if reversed_ := [
+        entries[name].label or name for name in coded if name not in unnamed and sample[name].max() == 2
+    ]:
         others.notes.append(
             caution(
                 f"Only 1 and 2 occur in {listed(reversed_)}. If 2 means no, a high value is the absence of the thing."

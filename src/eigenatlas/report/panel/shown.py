@@ -10,6 +10,7 @@ import numpy as np
 from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.phrases import counted, listed
+from eigenatlas.report.labels import step_phrases
 
 MOST_ROWS = 50_000
 SAMPLE_ROWS = 20_000
@@ -75,7 +76,7 @@ class Shown:
 
     def notes(self) -> Iterator[str]:
         """Sentences on whatever the panel leaves out or shows changed."""
-        analysis, settings = self.analysis, self.analysis.settings
+        analysis = self.analysis
         if self.is_sample:
             total = counted(analysis.total_rows, *analysis.row_nouns)
             yield (
@@ -95,9 +96,5 @@ class Shown:
             yield f"The views offer {len(self.components)} of the {analysis.scores.shape[1]:,} components."
         if analysis.method.panel_note:
             yield analysis.method.panel_note
-        steps = [
-            *analysis.inputs.plan.phrases,
-            *[f"preprocessing ({', '.join(settings.preprocess)})"] * bool(settings.preprocess),
-        ]
-        if steps:
+        if steps := step_phrases(analysis):
             yield f"Values are shown as they were analysed, after {listed(steps)}."

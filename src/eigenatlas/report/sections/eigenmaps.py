@@ -150,9 +150,7 @@ def _regression(subject: MapSubject, regression: Regression) -> Iterator[Block]:
         f"Residuals, {tables.MODEL_NAMES[name]}": model.residuals for name, model in regression.models.items()
     }
     notes = [f"Moran's I {three_decimals(model.moran.statistic)}" for model in regression.models.values()]
-    panels = pd.concat(
-        [subject.columns([regression.response]), pd.DataFrame(residuals)], axis="columns"
-    )
+    panels = pd.concat([subject.columns([regression.response]), pd.DataFrame(residuals)], axis="columns")
     caption = f"{panels.columns[0]} about its mean, and what each model leaves of it, all on one scale."
     yield from _grid(subject, "residuals", caption, panels, notes=[None, *notes], shared=True)
     yield tables.coefficients(regression, analysis.roles)

@@ -7,7 +7,9 @@ from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.findings.bands import Spectra
 from eigenatlas.numbers import general, three_decimals
+from eigenatlas.phrases import listed
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
+from eigenatlas.report.labels import step_phrases
 from eigenatlas.report.subject import Subject
 
 
@@ -21,11 +23,11 @@ def curves_section(subject: Subject) -> Section:
         return Figure(name, caption + subject.sampling, draw)
 
     blocks = [figure("spectra", f"The spectra as measured: {spectra.axis.description}.", spectra.measured)]
-    if steps := ["logarithms"] * analysis.settings.log + list(analysis.settings.preprocess):
+    if steps := step_phrases(analysis):
         blocks.append(
             figure(
                 "spectra-preprocessed",
-                f"The same spectra after preprocessing ({', '.join(steps)}).",
+                f"The same spectra after {listed(steps)}.",
                 analysis.values,
             )
         )
