@@ -64,7 +64,7 @@ def component_rules(
         "share": f"the fewest that reach {100 * share:g}% of the variance",
         "kaiser": f"eigenvalues above their average, {scree.total / scree.columns:.4g}",
         "parallel": "eigenvalues above the 95th percentile for independent variables"
-        + " that are as smooth on the map" * smooth,
+        + " that are as smooth on the map" * bool(smooth),
         "broken-stick": "shares above the pieces of a stick broken at random",
         "elbow": "those before the bend in the scree plot",
     }
