@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 
 from eigenatlas.arrays import Mask
 
+_MARKED = r"^(\+\d+|\d+[eE]\d+|0\d.*|[<>≤≥].*|.*\d\s?[a-z*†‡+]+|-?\d{16,}(\.0*)?)$"
+
 
 @dataclass(frozen=True, eq=False)
 class FileRows:
@@ -62,7 +64,7 @@ class Spelling:
     """How a column's numbers are written. Those of consecutive rows add up.
 
     Attributes:
-        marked: Whether a cell is like +4479 or 1E3, or has more digits than a float holds.
+        marked: Whether a cell is like +4479, 1E3, 003.1, <0.5 or 9.8 b, or has more digits than a float holds.
         decimals: The different counts of digits after the decimal mark.
         padded: Those of the fractions that end in 0.
     """
@@ -74,7 +76,7 @@ class Spelling:
     @classmethod
     def of(cls, column: pd.Series) -> "Spelling":
         cells = pa.array(column, pa.large_string())
-        marked = pc.any(pc.match_substring_regex(cells, r"^(\+\d+|\d+[eE]\d+|-?\d{16,}(\.0*)?)$")).as_py()
+        marked = pc.any(pc.match_substring_regex(cells, _MARKED)).as_py()
         bare = cells.filter(pc.match_substring_regex(cells, r"^-?\d+([.,]\d+)?$"))
         fractions = pc.ascii_ltrim(pc.ascii_ltrim(bare, "-0123456789"), ".,")
 
@@ -90,7 +92,7 @@ class Spelling:
 
     @property
     def is_code(self) -> bool:
-        """Whether no program writes numbers so. They pad all fractions alike, or none, or only as in 250.0."""
+        """Whether the numbers alone would say less. Programs pad all fractions alike, or none, or only 250.0."""
         is_uniform = (
             len(self.decimals) < 2 or not self.padded or (self.padded == {1} and 0 not in self.decimals)
         )

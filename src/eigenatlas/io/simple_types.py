@@ -55,7 +55,7 @@ def simple_column(column: pd.Series) -> pd.Series:
             return column.astype(pd.StringDtype("pyarrow"))
         if dtype.kind in "biu":
             return simple_column(pd.Series(masked(cells), column.index))
-        if dtype.kind == "f" or pa.types.is_timestamp(cells.type):
+        if dtype.kind in "fm" or pa.types.is_timestamp(cells.type):
             return simple_column(cells.to_pandas().set_axis(column.index))
         return simple_column(pd.Series(cells.to_pylist(), column.index, object))
     if dtype.kind == "f":

@@ -138,16 +138,15 @@ class FileSource(Source):
         return sorted(new & self._doubtful()) if new else []
 
     def codes(self, columns: Collection[str]) -> list[str]:
-        if self._unjudged(columns):
-            self.settle()
-        if names := self._unjudged(columns):
+        while names := self._unjudged(columns):
             found = reduce(add, self.map_datasets(partial(_spellings, names), "Checking", names)).columns
-            self._is_code |= {name: spelling.is_code for name, spelling in found.items()}
+            if not self.misread:
+                self._is_code |= {name: spelling.is_code for name, spelling in found.items()}
         return [name for name in columns if self._is_code.get(name)]
 
     def keep_codes(self, columns: Collection[str]) -> bool:
         if is_new := bool(self._unjudged(columns)):
-            self._as_text += self.codes(self._unjudged(columns))
+            self._as_text = list(dict.fromkeys(self._as_text + self.codes(columns)))
             self._set_head(self._first_rows())
         return is_new
 

@@ -25,7 +25,7 @@ NOT_CROSSED = {
     "It shortens a message about bad input.": "VALUES_TO_SUGGEST=200 CELLS_SHOWN=5 CHARACTERS_SHOWN=40",
     "It judges what a cell or a header holds, which tests/io and tests/spectra try.": """
         EXACT_DIGITS=15 SHEET_DIGITS=15 SENTENCE_WORDS=5 FEWEST_CODES=3 MOST_EXTRA_ROWS=4 MOST_LEADING_COLUMNS=3
-        MOST_LABEL_ROWS=10 FLAGGED_COLUMNS=3 FEWEST_PLACES=5 SHORT_RANGE=10 RECORD_BYTES=80
+        MOST_LABEL_ROWS=10 FLAGGED_COLUMNS=3 FEWEST_PLACES=5 SHORT_RANGE=10 RECORD_BYTES=80 MOST_SUBTOTALS=200
     """,
     "Only the library reaches it: with sparse or Dask input, weights without a table, or a summary of a result.": """
         ITERATE_ON_SPARSE=500 BRANCHES=8 MOST_ROWS=100000000 MOST_PANELS=60 MOST_COLUMNS_SHOWN=12 MOST_SHOWN=10

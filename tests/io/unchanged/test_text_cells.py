@@ -92,6 +92,14 @@ def test_empty_rows_and_totals_keep_their_places(rows, saved, scored, cells_of, 
     assert note.startswith("Row 30 is left out, as the sum")
 
 
+@pytest.mark.parametrize("output", [".csv", ".parquet"])
+def test_a_whole_batch_may_be_empty_rows(rows, saved, scored, cells_of, output):
+    messy = [*rows[:20], *[[""] * 4] * 400, *rows[20:]]
+    analysis, file = scored(saved(messy), output, stream=True, id="name")
+    assert analysis.total_rows == 40
+    assert [score is None for score in cells_of(file)["PC1"]] == [not row[0] for row in messy]
+
+
 @both_ways
 def test_subtotals_are_left_out_of_the_fit(rows, saved, scored, cells_of, stream):
     messy = [*rows[:15], total("North, total", rows[:15]), *rows[15:], total("Total", rows[15:])]
@@ -107,6 +115,25 @@ def test_a_last_row_named_total_is_kept_unless_it_adds_up(rows, saved, scored, c
     assert any("is no sum" in note for note in analysis.notes)
     analysis, file = scored(saved([*rows, [*total("Total", rows)[:2], 20.5, 20.5]]), ".csv", stream=stream)
     assert (analysis.rows, cells_of(file)["name"][-1]) == (40, "firm 39")
+
+
+@both_ways
+def test_a_total_that_recurs_very_often_is_a_category(saved, scored, stream):
+    parts = np.random.default_rng(0).integers(1, 99, (201, 3, 3)).tolist()
+    groups = [[["part", *row] for row in each] for each in parts]
+    for count, fitted in ((200, 600), (201, 804)):
+        path = saved([row for each in groups[:count] for row in (total("Total", each), *each)])
+        assert scored(path, ".csv", stream=stream)[0].rows == fitted
+
+
+@both_ways
+@pytest.mark.parametrize("cell", ["<5", "9 b", "003.1", "+447946000001", "1E3"])
+def test_a_cell_that_says_more_than_its_number_stays_text_outside_the_fit(
+    rows, saved, scored, cells_of, stream, cell
+):
+    cells = ["17", cell, *["250"] * 38]
+    path = saved([[*row, each] for row, each in zip(rows, cells, strict=True)], "other")
+    assert cells_of(scored(path, ".parquet", stream=stream)[1])["other"] == cells
 
 
 def test_a_sheets_dates_and_truth_values_keep_their_types(rows, saved, scored, cells_of):

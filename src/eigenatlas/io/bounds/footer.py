@@ -44,9 +44,9 @@ def find_footer(
 
 
 def _may_be_a_name(row: Row, above: Row, numeric: NDArray[np.bool_], gaps: Sequence[str]) -> bool:
-    """Whether a row called Total is filled like the one above. It is then a total only if it adds up."""
+    """Whether a row called Total has its labels filled like the one above. Its sums then decide."""
     masks = CellMasks.of([above, row], len(numeric), gaps)
-    is_alike = (masks.filled[1] >= masks.filled[0]).all() and not masks.words[1, numeric].any()
+    is_alike = (masks.filled[1] >= masks.filled[0])[~numeric].all() and not masks.words[1, numeric].any()
     return row.filled()[0].casefold() == "total" and row.number == above.number + 1 and bool(is_alike)
 
 

@@ -113,9 +113,9 @@ class TypeInference:
         self._named_last: int | None = None
         none = np.zeros(len(names), bool)
         self._statistics = ColumnStatistics(self.counts, IrregularRows(), none, {}, {}, None)
-        self.schema = Schema(
-            names, blank, none, none, none, none, {}, (), totals and options.last_row is None
-        )
+        # In a long table, a row is one indicator, which may well be the sum of others.
+        seeks_total = totals and options.last_row is None and not options.long
+        self.schema = Schema(names, blank, none, none, none, none, {}, (), seeks_total)
         self._update(choose_formats(self.counts, options, cells.separator))
 
     def preview(self, first: RecordBatch) -> None:
@@ -180,9 +180,11 @@ class TypeInference:
         return Dataset(table, notes=tuple(notes), stray_cells=cells)
 
     def doubtful(self) -> frozenset[str]:
-        """The numeric columns that may be codes: those with fractions, or with a plus sign in the first rows."""
+        """The numeric columns that may be codes: those with fractions or marks, or a plus in the first rows."""
         formats = self.schema.formats
-        doubtful = formats.numeric & self.counts.fractions(formats.decimal_comma)
+        doubtful = formats.numeric & (
+            self.counts.fractions(formats.decimal_comma) | self.counts.marks.any(axis=1)
+        )
         if (whole := formats.numeric & ~doubtful).any():
             first = self._cells.head(replace(formats, numeric=formats.numeric & ~whole))
             for column in np.flatnonzero(whole).tolist():

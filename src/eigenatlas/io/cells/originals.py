@@ -66,7 +66,7 @@ class TypedCells:
         changed, spelled = {}, set()
         for column in np.flatnonzero(schema.wanted).tolist():
             name, cells = schema.names[column], placed(raw.cells.column(column))
-            if column in raw.typed:
+            if numbers and column in raw.typed:
                 changed[name] = pd.arrays.ArrowExtensionArray(placed(raw.typed[column]))
             elif name not in numbers:
                 if schema.formats.numeric[column] or schema.long[column]:

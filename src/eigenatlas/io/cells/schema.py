@@ -80,12 +80,6 @@ class Schema:
     seeks_total: bool
     settled: bool = False
 
-    @property
-    def text_formats(self) -> NumberFormats:
-        """Formats that leave every cell as text."""
-        none = np.zeros(len(self.names), bool)
-        return replace(self.formats, numeric=none, plain=none)
-
     def gives_same_cells(self, other: "Schema") -> bool:
         """Whether both make the same of a batch, apart from integers in place of floats."""
         same_rows = (self.total_rows, self.unparsed) == (other.total_rows, other.unparsed)

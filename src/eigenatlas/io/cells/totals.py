@@ -53,10 +53,11 @@ class Run:
             return False
         exceeds_parts = np.abs(row) > np.max([part.largest for part in parts], axis=0)
         sums = np.nansum([part.sums for part in parts], axis=0)
-        # Published totals are rounded, and are averages in the columns of rates.
-        matches = row[exceeds_parts & np.isclose(sums, row, rtol=1e-2 if self.is_named else 1e-4, atol=0)]
         if self.is_named:
-            return bool(len(matches))
+            # A published total is rounded, may include suppressed cells, and is an average in a column of rates.
+            shares = sums[exceeds_parts] / row[exceeds_parts]
+            return len(shares) > 0 and bool(((shares > 0.9) & (shares < 1.01)).mean() >= 0.5)
+        matches = row[exceeds_parts & np.isclose(sums, row, rtol=1e-4, atol=0)]
         # A few small whole numbers may add up by accident.
         convincing = len(matches) > 2 or count > 7 or ((np.abs(matches) >= 100) | (matches % 1 != 0)).all()
         return bool(len(matches) >= 2 and convincing and 3 * len(matches) >= np.isfinite(row).sum())

@@ -96,7 +96,10 @@ def _write(dataset: Dataset, output: Output) -> list[str]:
         shapes = shapes.to_crs(4326)
         notes.append(Note(f"{draft.name} is in longitude and latitude (WGS 84). A .gpkg file keeps the CRS."))
     columns = {name: _values(cells) for name, cells in dataset.table.items() if name != shapes.name}
-    ids = columns.pop(dataset.feature_id, None)
+    ids = columns.get(dataset.feature_id)
+    # A feature's own id is no property, but a GeoPackage's OBJECTID is both.
+    if re.fullmatch(r"id(_\d+)?", key := dataset.feature_id or ""):
+        del columns[key]
     with draft.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f'{{"type": "FeatureCollection", "name": {json.dumps(draft.stem)}, "features": [')
         for row, shape in enumerate(shapes.orient_polygons()):
