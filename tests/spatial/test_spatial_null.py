@@ -209,3 +209,13 @@ def test_a_streamed_map_says_that_it_takes_rows_to_be_independent(tmp_path):
         ea.analyze_file(tmp_path / "map.csv", xy="x,y", stream=True, null="spatial")
     with pytest.raises(ea.InputError, match="needs shapes"):
         ea.analyze(X, null="spatial")
+
+
+@pytest.mark.parametrize("count", [5, 100])
+def test_groups_that_lie_all_over_the_map_stay_whole_and_apart(count):
+    X, xy, w = smooth_table(rho=0.7)
+    order, groups = np.argsort(xy[:, 0]), np.arange(600) % count
+    Z = X[order] - X.mean(axis=0)
+    units = ea.SpatialNull(w, xy).take(order).given(Z).units(Z, groups)
+    assert_allclose(units.rows.T @ units.rows, Z.T @ Z, atol=1e-2)
+    assert min(count, 30) <= units.codes.max() + 1 - 48 <= min(count, 48)

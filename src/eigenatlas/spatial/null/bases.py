@@ -41,8 +41,12 @@ class Basis:
 
     def split(self, Z: Floats) -> tuple[Floats, Floats]:
         """The coefficients of centred columns on the smooth vectors, and what those leave of them."""
-        coefficients = self.smooth.T @ Z
-        return coefficients, Z - self.smooth @ coefficients
+        # In blocks, or a table in double precision would have the whole basis converted.
+        pieces = blocks(len(Z), 2**15)
+        coefficients, rest = np.sum([self.smooth[rows].T @ Z[rows] for rows in pieces], axis=0), Z.copy()
+        for rows in pieces:
+            rest[rows] -= self.smooth[rows] @ coefficients
+        return coefficients, rest
 
     @cached_property
     def bands(self) -> tuple[Floats, Floats]:
@@ -101,8 +105,14 @@ class Layout:
             found += self._by_distance(self.points)
         return [Basis(smooth, walk) for smooth in found]
 
-    def patches(self, count: int) -> Integers:
-        """Each row's patch from 0: the nearest of ``count`` rows along the links, or its own part of the map."""
+    def patches(self, count: int, groups: Integers | None = None) -> Integers:
+        """Each row's patch from 0: the nearest of ``count`` rows along the links, or its own part of the map.
+
+        A group stays whole, in the patch of one of its rows. A few groups are the patches themselves.
+        """
+        if groups is not None:
+            delegates = self._shuffled[np.unique(groups[self._shuffled], return_index=True)[1]]
+            return groups if len(delegates) <= count else self.patches(count)[delegates][groups]
         nearest = csgraph.dijkstra(
             self.links, indices=self._shuffled[:count], return_predecessors=True, min_only=True
         )[2]

@@ -231,9 +231,7 @@ class SpatialNull:
         if known.independent:
             return None
         coefficients, rest = _smoothest(known.layout, known.spectra).split(Z)
-        patch = known.layout.patches(SMOOTH_VECTORS)
-        if groups is not None:
-            patch = patch[np.unique(groups, return_index=True)[1]][groups]
+        patch = known.layout.patches(SMOOTH_VECTORS, groups)
         # Only a patch's cross-products count, and the R of its QR factorisation has them in fewer rows.
         order = np.argsort(patch, kind="stable")
         members = np.split(order, np.flatnonzero(np.diff(patch[order])) + 1)

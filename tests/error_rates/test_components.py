@@ -1,0 +1,20 @@
+"""A few of the trials behind the stated rates of the number of components and of their intervals."""
+
+import pytest
+
+from benchmarks.error_rates.claims import components
+
+
+@pytest.mark.parametrize(
+    ("place", "field", "kind"),
+    [
+        (None, "normal", ""),
+        ("20 × 20 grid", "SAR 0.9", components.SKEWED),
+        ("500 cells", "exponential 0.1", ""),
+        ("500 cells", "SAR 0.9", components.ROUGH),
+    ],
+)
+def test_the_stated_rates_hold(place, field, kind):
+    rates = components.simulation(place, field, kind, trials=25).run()
+    assert len(rates) == 7
+    assert [rate for rate in rates if not rate.holds] == []
