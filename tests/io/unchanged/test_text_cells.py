@@ -136,6 +136,17 @@ def test_a_cell_that_says_more_than_its_number_stays_text_outside_the_fit(
     assert cells_of(scored(path, ".parquet", stream=stream)[1])["other"] == cells
 
 
+@both_ways
+@pytest.mark.parametrize(("output", "code"), [(".csv", "-999"), (".parquet", -999)])
+def test_what_the_codebook_reads_differently_goes_out_as_it_came(
+    rows, saved, scored, cells_of, stream, output, code
+):
+    rows[4][1], answers = -999, ["yes", "no"] * 20
+    path = saved([[*row, answer] for row, answer in zip(rows, answers, strict=True)], "open")
+    found = cells_of(scored(path, output, stream=stream, variables=[*"abc", "open"])[1])
+    assert (found["a"][4], found["PC1"][4], found["open"]) == (code, None, answers)
+
+
 def test_a_sheets_dates_and_truth_values_keep_their_types(rows, saved, scored, cells_of):
     more = [[datetime(2020, 1, 1 + place % 28, place % 2), place % 3 == 0, "1.50"] for place in range(40)]
     path = saved(
