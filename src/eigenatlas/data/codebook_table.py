@@ -98,6 +98,8 @@ def by_column(entries: Iterable[Entry], columns: Sequence[str]) -> dict[str, Ent
             others = {
                 key: find_column(name, columns) for key in ("per", "error") if (name := getattr(entry, key))
             }
+            if found.get(others.get("per", "")):
+                raise InputError(f"{entry.name} cannot be divided by itself.")
         except InputError as error:
             raise _in_row(entry.row, error) from None
         meant += [(outright, name, replace(entry, **others)) for name, outright in found.items()]  # type: ignore[arg-type]

@@ -76,42 +76,34 @@ class ValueRanges:
         names: The columns.
         lowest: Their lowest values, conventional codes aside.
         highest: Their highest.
-        at_highest: How many rows have the highest, where that could be the top of a scale of answers.
+        digits: For each column that could be a scale of answers, a row of how often 0 to 9 occur.
         codes: How often each conventional code occurs, by the column's position and the code.
     """
 
     names: list[str]
     lowest: Floats
     highest: Floats
-    at_highest: Integers
+    digits: Integers
     codes: Counter[tuple[int, float]]
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "ValueRanges":
-        ends = extremes(table)
-        (lowest, highest), at_highest = ends, np.zeros(table.shape[1], np.intp)
+        ends, digits = extremes(table), np.zeros((table.shape[1], 10), np.intp)
         codes: Counter[tuple[int, float]] = Counter()
         # A code that cannot belong to its column lies at one end of it, so most columns need no closer look.
-        suspects = matches(ends, CONVENTIONAL).any(axis=0) | np.isin(highest, range(1, 7))
+        suspects = matches(ends, CONVENTIONAL).any(axis=0) | np.isin(ends[1], range(10))
         for place in np.flatnonzero(suspects).tolist():
             values = table.iloc[:, place].to_numpy(dtype=float, na_value=np.nan)
             is_code = matches(values, CONVENTIONAL)
             for value, count in zip(*np.unique(values[is_code], return_counts=True), strict=True):
                 codes[place, float(CONVENTIONAL[np.abs(CONVENTIONAL / 2 - value / 2).argmin()])] += int(count)
-            ends[:, place] = [
-                end.reduce(values, initial=np.nan, where=~is_code) for end in (np.fmin, np.fmax)
-            ]
-            at_highest[place] = (values == highest[place]).sum()
-        return cls(list(table.columns), lowest, highest, at_highest, codes)
+            ends[:, place] = [end.reduce(values[~is_code], initial=np.nan) for end in (np.fmin, np.fmax)]
+            digits[place] = np.bincount(values[np.isin(values, range(10))].astype(np.intp), minlength=10)
+        return cls(list(table.columns), ends[0], ends[1], digits, codes)
 
     def __add__(self, other: "ValueRanges") -> "ValueRanges":
-        highest = np.fmax(self.highest, other.highest)
-        at_highest = self.at_highest * (self.highest == highest) + other.at_highest * (
-            other.highest == highest
-        )
-        return ValueRanges(
-            self.names, np.fmin(self.lowest, other.lowest), highest, at_highest, self.codes + other.codes
-        )
+        ends = np.fmin(self.lowest, other.lowest), np.fmax(self.highest, other.highest)
+        return ValueRanges(self.names, *ends, self.digits + other.digits, self.codes + other.codes)
 
     def ends(self) -> pd.DataFrame:
         """Each column's lowest and highest value, codes included."""
@@ -126,23 +118,20 @@ class ValueRanges:
         The limits are the nearest codes below and above its values that could not belong to it either. They let
         a model find codes in other rows, and give away no value of its own rows.
         """
-        lowest, highest, at_highest = self.lowest.copy(), self.highest.copy(), self.at_highest.copy()
+        lowest, highest = self.lowest.copy(), self.highest.copy()
         by_column: dict[int, dict[float, int]] = {}
         for (place, code), count in sorted(self.codes.items(), key=lambda item: abs(item[0][1])):
             by_column.setdefault(place, {})[code] = count
         for place, codes in by_column.items():
+            own = slice(place, place + 1)
             for code in list(codes):
                 outward = sum(count for other, count in codes.items() if other / code >= 1)
-                if not _cannot_belong(code, outward > 1, lowest[place], highest[place], at_highest[place]):
+                if not _cannot_belong(code, outward > 1, lowest[own], highest[own], self.digits[own]):
                     # It is a value, and so widens the range that the codes beyond it are judged by.
-                    count = codes.pop(code)
-                    at_highest[place] = at_highest[place] if code < highest[place] else count
-                    lowest[place], highest[place] = (
-                        np.fmin(lowest[place], code),
-                        np.fmax(highest[place], code),
-                    )
+                    del codes[code]
+                    lowest[own], highest[own] = np.fmin(lowest[own], code), np.fmax(highest[own], code)
         every = CONVENTIONAL[:, None]
-        beyond = _cannot_belong(every, False, lowest, highest, at_highest)
+        beyond = _cannot_belong(every, False, lowest, highest, self.digits)
         below = np.where(beyond & (every < 0), every, -np.inf).max(axis=0)
         above = np.where(beyond & (every > 0), every, np.inf).min(axis=0)
         found = {self.names[place]: codes for place, codes in sorted(by_column.items()) if codes}
@@ -150,12 +139,14 @@ class ValueRanges:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _cannot_belong(code: Any, repeats: bool, lowest: Any, highest: Any, at_highest: Any) -> Any:
+def _cannot_belong(code: Any, repeats: bool, lowest: Floats, highest: Floats, digits: Integers) -> Any:
     """Whether a conventional code lies too far from a column's values to be one of them."""
     distance, spread = np.where(code < 0, lowest - code, code - highest), highest - lowest
     # Long tails point upward, and a real value seldom hits the same code twice.
     reach = spread * np.where(code < 0, 1, 4) / (4 if repeats else 1)
     is_far = (distance > reach) & (spread > 0) & (repeats | ~np.isin(np.abs(code), _NEAR_NINES))
-    ends_abruptly = at_highest * (distance - 1) >= np.where(lowest > 0, ABRUPT_END, 3 * ABRUPT_END)
-    is_scale = (highest < 9) & (highest > lowest) & ends_abruptly & (code > 0)
+    # A scale has no step missing below its top. In 1, 3, 5, 7, 9 the last is a value.
+    at_top, below_top = ((digits * (np.arange(10) == highest[:, None] - step)).sum(axis=1) for step in (0, 1))
+    ends_abruptly = at_top * (distance - 1) >= np.where(lowest > 0, ABRUPT_END, 3 * ABRUPT_END)
+    is_scale = (highest < 9) & (below_top > 0) & ends_abruptly & (code > 0)
     return ((code < 0) & (lowest >= 0)) | is_scale | (is_far & (np.abs(code) > 9))

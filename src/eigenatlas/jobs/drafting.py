@@ -33,5 +33,8 @@ def write_draft(job: Job, settings: Settings, path: Path) -> Inputs[Any]:
     with open_source(job, settings.reading_layout, obstacle, maps=True) as (source, _):
         inputs = prepare(source, settings, _NoFit())
     table = inputs.codebook.to_frame()
+    if path.suffix.casefold() != ".xlsx":
+        # A spreadsheet would work out -8 -9, and save -17.
+        table["gaps"] = table["gaps"].str.replace(r"^(?=[-+]\S* )", "'", regex=True)
     write(table.mask(table == ""), path)
     return inputs

@@ -124,7 +124,8 @@ def _prepare_variables(entries: dict[str, Entry], roles: Roles, choices: ColumnC
             entry = replace(entry, transform="")
         entries[name] = entry = entry.overridden(Entry(name, **options)) if any(options.values()) else entry  # type: ignore[arg-type]
         if entry.per == name:
-            raise InputError(f"Row {entry.row} of the codebook: {name} cannot be divided by itself.")
+            # A pattern for the counts also took in their total.
+            entries[name] = replace(entry, per="")
     totals = dict.fromkeys(entries[name].per for name in roles[Role.VARIABLE])
     roles[Role.DENOMINATOR] = [name for name in totals if name]
 

@@ -32,7 +32,8 @@ def find_results(sample: pd.DataFrame, numeric: list[str]) -> list[str]:
                 found.append(score)
     if not found:
         return []
-    derived = (name for name in numeric if (of := _OF_A_SCORE.fullmatch(name)) and of[1] in found)
+    stems = {re.sub(r"_\d+$", "", name) for name in found}
+    derived = (name for name in numeric if (of := _OF_A_SCORE.fullmatch(name)) and of[1] in stems)
     return [*found, *derived, *filter(_OTHERS.fullmatch, numeric)]
 
 
