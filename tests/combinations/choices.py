@@ -135,7 +135,9 @@ def neighbours(needs):
     }
 
 
+LABELS = option("labels.csv", needs=MEASUREMENTS)
 PREPARING = {
+    "--codebook": LABELS | {"ranks.csv": MEASUREMENTS | WHOLE},
     "spectra": option("named")
     | {"counted": {"--spectra": (True,)}, "two headers": {"format": TEXT, "--axis-row": (2,)}}
     | {"in columns": {"format": TEXT} | without("shapes")},
@@ -243,6 +245,7 @@ EIGENMAPS = (
             "weights": SHAPES,
             "pcoa": {},
         },
+        "--codebook": LABELS,
         "--attribute": option(THIRD, needs=SHAPES),
         "--components": option(2, 3),
         "--negative": option(2, needs=MORAN),

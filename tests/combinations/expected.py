@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.signal import savgol_filter
+from scipy.stats import norm, rankdata
 
 from .tables import AXIS_STEP, FIRST, SECOND, THIRD, TOTAL, WAVE, WEIGHT
 
@@ -59,6 +60,10 @@ def prepared(case, truth, values):
         X = X / truth.table[[TOTAL]].to_numpy(float)
     if case["--log"]:
         X = np.log(X + (X == 0).any(axis=0) * np.where(X > 0, X, np.inf)[offered].min(axis=0) / 2)
+    elif case["--codebook"] == "ranks.csv":
+        column = X[:, chosen_variables(case, truth).index(THIRD)]
+        fitted = np.sort(column[offered & ~np.isnan(column)])
+        column[:] = np.interp(column, fitted, norm.ppf(rankdata(fitted) / (len(fitted) + 1)))
     for step in filter(None, case.get("--preprocess", "").split(",")):
         bridged = pd.DataFrame(X).interpolate(axis=1, limit_direction="both").to_numpy()
         usable = np.isnan(X).mean(axis=1) <= 0.1

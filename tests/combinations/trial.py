@@ -22,6 +22,7 @@ from .tables import FIRST, LABEL, THIRD, make_table
 
 # The options of a case of `apply` that go to the fit of its model.
 MODEL_OPTIONS = (
+    "--codebook",
     "--method",
     "--per",
     "--log",
@@ -88,6 +89,11 @@ class Trial:
     def _run(self, case, *files):
         if case["--scheduler"]:
             case = replace(case, settings=case.settings | {"--scheduler": self.scheduler()})
+        if name := case["--codebook"]:
+            transform = "rank" if name == "ranks.csv" else ""
+            Path(name).write_text(
+                f'name,label,transform\n"{THIRD}",Third <b> $1 & $2,{transform}\n', encoding="utf-8"
+            )
         self.lines.append(f"eigenatlas {case.line(*files)}")
         before = set(Path().rglob("*"))
         with warnings.catch_warnings():

@@ -18,6 +18,9 @@ NOT_CROSSED = {
     """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
     "It tells categories from a quantity, which tests/analysis/test_groups.py crosses.": "MOST_LEVELS=8 MOST_CODES=20",
+    "It judges what a column is, which tests/data tries on both sides.": """
+        WIDE=200 ABRUPT_END=40 MOST_CODES=40 ROWS_FOR_A_CODE=5
+    """,
     "It is a time.": "SECONDS_TO_CONNECT=10 SECONDS_WITHOUT_WORKERS=30 SECONDS_TO_FETCH=300",
     "It is a length or a number of colours in a drawing.": """
         PIPE_WIDTH=120 SHADES=41 SHADES=63 LAYERS=6 CELLS=220 PIXELS_PER_CELL=3 STEPS=48 NAMED=3 PANEL_PIXELS=220
