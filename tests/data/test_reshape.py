@@ -193,3 +193,10 @@ def test_codes_that_differ_only_in_their_spelling_keep_their_rows_apart(run, lon
     long.assign(Country=long["Country"].map(codes)).to_csv("long.csv", index=False)
     assert run(f"fit long.csv --long '{LONG}' --scores out.csv").status == 0
     assert list(pd.read_csv("out.csv", dtype=str)["Country"][::3]) == list(codes.values())
+
+
+def test_a_streamed_file_stops_though_its_first_rows_have_one_indicator(run):
+    values = np.random.default_rng(0).normal(size=12_000)
+    table = pd.DataFrame({"place": np.tile(np.arange(6_000), 2), "indicator": np.repeat(["a", "b"], 6_000)})
+    table.assign(value=values).to_csv("long.csv", index=False)
+    assert run("fit long.csv --stream").refused("--long indicator,value")

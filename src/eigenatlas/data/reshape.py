@@ -151,8 +151,8 @@ def refuse_long(table: pd.DataFrame, variables: list[str], is_whole: bool) -> No
     Either the two columns' names say so, or there is only one measurement and a column sets its size.
     """
     values = [name for name in variables if VALUE_WORDS.intersection(words(name)[-1:])]
-    measured = [name for name in variables[:3] if not _are_years(table[name])]
-    is_alone = len(measured) == 1 and len(variables) <= 3
+    measured = [name for name in variables if len(variables) > 3 or not _are_years(table[name])]
+    is_alone = len(measured) == 1
     if not is_alone and len(values) != 1:
         return
     value = measured[0] if is_alone else values[0]
@@ -163,8 +163,9 @@ def refuse_long(table: pd.DataFrame, variables: list[str], is_whole: bool) -> No
     codes, ranks = _codes(table[likely or text]), table[value].rank().to_numpy(float, na_value=np.nan)
     shares = {name: _share_between(ranks, codes[name]) for name in codes}
     for name in sorted(shares, key=lambda name: (-round(shares[name], 9), "code" in words(name))):
-        # The first rows of a large file may all be of one indicator.
-        if (likely and not is_whole) or ((likely or shares[name] > 0.5) and _is_crossed(table, name, value)):
+        # The first rows of a large file that is sorted by indicator may hold only one value of each row.
+        is_sorted = likely and not is_whole and len(variables) <= 3 and codes[name].is_monotonic_increasing
+        if is_sorted or ((likely or shares[name] > 0.5) and _is_crossed(table, name, value)):
             raise InputError(
                 f"The table has one value to a row: {name} says what each {value} measures. ",
                 Setting("long", f"{name},{value}"),

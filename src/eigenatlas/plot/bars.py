@@ -118,7 +118,7 @@ def _by_sign(values: pd.Series) -> Any:
 def _bars(values: pd.Series, fills: Any, title: str, limits: Limits, ax: Axes | None) -> Frame:
     least = TWO_LINES if Ruler().widest(map(str, values.index)) > LONGEST_NAME else 12
     frame = Frame(ax, 290, len(values) * float(np.clip(240 / len(values), least, 22)))
-    frame.names("y", values.index.tolist())
+    frame.names("y", values.index.tolist(), longest=240)
     frame.numbers("x", title, limits)
     frame.grid("x")
     boxes = [[(0, y - 0.35), (x, y - 0.35), (x, y + 0.35), (0, y + 0.35)] for y, x in enumerate(values)]

@@ -209,7 +209,7 @@ def _head(frame: Frame, title: str, note: str, grid: _Grid, place: int, shrink: 
     size, (left, top) = max(shrink, 0.6), grid.corner(place)
     x, y = left + grid.panel[0] / 2, top - (grid.heading - _HEADING) - LABEL * LINE
     (note,) = frame.ruler.shorten([note], grid.panel[0] * shrink, SMALL * size)
-    frame.ax.text(x, y + 1, title, ha="center", va="bottom", linespacing=1.0, **literal(LABEL * size))
+    frame.ax.text(x, y + 2, title, ha="center", va="bottom", linespacing=1.0, **literal(LABEL * size))
     frame.ax.text(x, y, note, ha="center", va="top", **literal(SMALL * size, colors.MUTED))
 
 

@@ -65,9 +65,9 @@ def parallel_coordinates(pca: "PCA", X: Any, component: int | str = 0, ax: Axes 
     drawn = np.argsort(z[:, 0])[np.linspace(0, len(z) - 1, min(len(z), _MOST_LINES)).round().astype(int)]
 
     frame = Frame(ax, 300, max(26 * z.shape[1], 120))
-    names = frame.ruler.shorten(variables[strongest], 345)
+    names = frame.ruler.shorten(variables[strongest], 380)
     texts = [f"{name} (r = {number(round(each, 2))})" for name, each in zip(names, r[strongest], strict=True)]
-    frame.names("y", [component_title(pca, position), *texts], longest=215)
+    frame.names("y", [component_title(pca, position), *texts], longest=250)
     frame.ax.set_ylim(z.shape[1] - 0.85, -0.15)
     medians = {band: np.nanmedian(z[bands == band], axis=0) for band in (0, 2) if (bands == band).any()}
     limits = _limits(z[drawn], list(medians.values()))

@@ -103,7 +103,10 @@ class Ruler:
         return "\n".join(lines)
 
     def shorten(self, names: Iterable[object], room: float, size: float = BODY) -> list[str]:
-        """Printable names no wider than ``room``. Cuts fall in the middle, or on words that like names share."""
+        """Printable names no wider than ``room``.
+
+        Cuts fall in the middle, late in a sentence, or on words that like names share.
+        """
         full = [printable(name) for name in names]
         short = {name: self._cut(name, room, size) for name in full}
         if any(cut != name for name, cut in short.items()):
@@ -159,6 +162,12 @@ class Ruler:
         width = self.width(name, size)
         if width <= room:
             return name
+        if name.count(" ") >= 7:
+            # A sentence says what it is about at its start. Only a count or a unit at its end stays too.
+            start, end = re.split(r"(?= \([^()]{1,10}\)$)|$", name, maxsplit=1)
+            heads = (start[: space.start()].rstrip(",;:") for space in re.finditer(" ", start))
+            if cuts := [cut for head in heads if self.width(cut := f"{head}…{end}", size) <= room]:
+                return cuts[-1]
         for kept in range(int(len(name) * room / width), 1, -1):
             head, tail = name[: kept - kept // 2], name[-(kept // 2) :]
             if kept >= 24:

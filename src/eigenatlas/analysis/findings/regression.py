@@ -124,7 +124,7 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
 
     def sentences(self, analysis: EigenmapAnalysis, regression: eigenmaps.Regression, /) -> Iterator[str]:
         settings, plain = regression_settings(analysis), regression.models["plain"]
-        response = analysis.roles.label(regression.response)
+        [response] = set_off([analysis.roles.label(regression.response)])
         terms = set_off(term_label(analysis.roles, term) for term in plain.coefficients.index[1:])
         if terms:
             yield (

@@ -10,7 +10,7 @@ from eigenatlas.analysis.findings import Finding
 from eigenatlas.analysis.map_settings import SCREENING, MapSettings
 from eigenatlas.numbers import percent, three_decimals
 from eigenatlas.options import number_or_text, option
-from eigenatlas.phrases import counted, listed
+from eigenatlas.phrases import counted, listed, set_off
 from eigenatlas.spatial import eigenmaps
 
 if TYPE_CHECKING:
@@ -57,9 +57,11 @@ class ScreeningFinding(Finding["EigenmapAnalysis", "eigenmaps.Screening"]):
         if best.empty:
             yield f"No column resembles a {noun}: none reaches an R² of {screening.floor:g} on one."
         else:
+            best_few = best.head(MOST_PAIRS)
+            names = set_off(map(analysis.roles.label, best_few["variable"]))
             closest = listed(
-                f"{analysis.roles.label(pair.variable)} on {pair.map} (R² {three_decimals(pair.r_squared)})"
-                for pair in best.head(MOST_PAIRS).itertuples()
+                f"{name} on {pair.map} (R² {three_decimals(pair.r_squared)})"
+                for name, pair in zip(names, best_few.itertuples(), strict=True)
             )
             yield (
                 f"Of {counted(len(together), 'column')}, {len(best):,} {'reaches' if len(best) == 1 else 'reach'} an "
@@ -75,5 +77,5 @@ class ScreeningFinding(Finding["EigenmapAnalysis", "eigenmaps.Screening"]):
                 if noise >= NOISE_WORTH_TELLING
                 else ""
             )
-            name = analysis.roles.label(together.idxmax())
+            [name] = set_off([analysis.roles.label(together.idxmax())])
             yield f"Together the {noun}s explain {percent(together.max())} of {name}{most}.{chance}"

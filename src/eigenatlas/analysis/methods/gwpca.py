@@ -13,7 +13,7 @@ from eigenatlas.analysis.settings import METHODS
 from eigenatlas.notes import cautions
 from eigenatlas.numbers import p_clause, percent
 from eigenatlas.options import option
-from eigenatlas.phrases import counted, listed
+from eigenatlas.phrases import counted, listed, set_off
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -120,6 +120,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
             local.leading(0)[~local.unclear[first].to_numpy()].value_counts().rename(analysis.roles.labels)
         )
         if clear := int(leading.sum()):
+            leading.index = set_off(leading.index)
             noun = "" if analysis.spectra is None else "band "
             leaders = [f"{noun}{name} at {count:,}" for name, count in leading[leading > 0].items()]
             if len(leaders) > MOST_LEADERS + 1:

@@ -240,7 +240,7 @@ def _completed(
     dtypes, completed = dataset.table.dtypes.to_dict(), {}
     for name, entry in entries.items():
         own = tuple(parts.get(name, [Role.IGNORE]))
-        reason = reasons.get(name, "as asked")
+        reason = reasons.get(name, "names the rows" if name in dataset.row_keys else "as asked")
         if name in parts and reason == "sample information":
             reason = "as asked"
         unusual = [f"the {role}" for role in own if role not in CELL_ROLES]

@@ -25,7 +25,7 @@ def section(subject: Subject | MapSubject) -> Section:
     frame = _rows(subject.analysis)
     frame = frame.loc[:, (frame != "").any()]
     caption = "The columns that played a part, or that a note names."
-    table = Table("Codebook", frame, caption, folded=len(frame) > MOST_OPEN_ROWS)
+    table = Table("Columns", frame, caption, folded=len(frame) > MOST_OPEN_ROWS)
     return Section("codebook", "Codebook", [table, Paragraph(HOW_TO_CHANGE)])
 
 

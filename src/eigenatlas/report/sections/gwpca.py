@@ -57,7 +57,10 @@ def _figures(subject: Subject) -> Iterator[Figure]:
     yield Figure("local-variance", caption, lambda ax: plot.local_variance_map(fit, subject.outlines, ax=ax))
     caption = f"The variable with the largest loading on the local {first}."
     yield Figure(
-        "leading-variable", caption, lambda ax: plot.leading_variable_map(local, subject.outlines, ax=ax)
+        "leading-variable",
+        caption,
+        lambda ax: plot.leading_variable_map(local, subject.outlines, ax=ax),
+        wide=subject.has_long_names,
     )
     for number, name in enumerate(subject.analysis.fitted.mapped_loadings, start=1):
         variable = subject.labels.get(name, name)
