@@ -17,7 +17,6 @@ from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
 from eigenatlas.spectra.arrangement import Arrangement
 from eigenatlas.spectra.layout import arranged
-from eigenatlas.spectra.recognition import find_axis
 from eigenatlas.spectra.transposed import SAMPLE
 
 # Text with this many rows is judged by them alone, before every cell is tried as a number.
@@ -194,10 +193,10 @@ class Dataset:
         return {"transpose": True, "spectra": not self.arrangement.by_name}
 
     def arranged_like(self, layout: Mapping[str, Any], variables: Collection[str]) -> Self:
-        """With another table's `layout`, unless this one has some of those variables as columns, or spectra."""
+        """With another table's `layout`, unless this one has those variables as columns, or room for those bands."""
         if not layout or self.layout or not set(variables).isdisjoint(self.columns):
             return self
-        if layout.get("spectra") and (len(self.table) < len(variables) or find_axis(self.table) is not None):
+        if layout.get("spectra") and len(self.columns) >= len(variables):
             return self
         return self.arranged(**layout)
 

@@ -163,8 +163,8 @@ class Ruler:
         if width <= room:
             return name
         if name.count(" ") >= 7:
-            # A sentence says what it is about at its start. Only a count or a unit at its end stays too.
-            start, end = re.split(r"(?= \([^()]{1,10}\)$)|$", name, maxsplit=1)
+            # A sentence says what it is about at its start. Only a number or a unit at its end stays too.
+            start, end = re.split(r"(?= \([^()]{1,10}\)$| · \d+$)|$", name, maxsplit=1)
             heads = (start[: space.start()].rstrip(",;:") for space in re.finditer(" ", start))
             if cuts := [cut for head in heads if self.width(cut := f"{head}…{end}", size) <= room]:
                 return cuts[-1]
