@@ -65,6 +65,16 @@ def test_models_of_every_released_format_give_their_recorded_scores(file):
     assert_allclose(scores, recorded[scores.columns], atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("name", "limits"), [("rotated", (10.32326948, 0.883780139)), ("spectra", (12.45620303, 8.36486764e-09))]
+)
+def test_a_model_of_version_1_keeps_the_limits_that_its_release_gave(name, limits):
+    model = ea.load(FIXTURES / f"v1_{name}.model")
+    pca = getattr(model, "estimator", model)
+    found = ea.pca.row_diagnostics(pca, [pca.mean_], training=False)
+    assert_allclose((found.t2_limit, found.q_limit), limits, rtol=1e-8)
+
+
 def test_no_damage_goes_unnoticed(survey, tmp_path):
     path = tmp_path / "fit.model"
     analysis = ea.analyze(survey)

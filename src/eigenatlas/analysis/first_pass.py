@@ -9,7 +9,7 @@ import pandas as pd
 
 from eigenatlas.analysis.plan import Plan
 from eigenatlas.analysis.row_filter import DistinctCells
-from eigenatlas.analysis.rows import RowCounts
+from eigenatlas.analysis.rows import FitRows, RowCounts
 from eigenatlas.arrays import Integers
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.gaps import ValueRanges
@@ -17,6 +17,7 @@ from eigenatlas.data.parsing import as_read_by
 from eigenatlas.data.source import BatchKey
 from eigenatlas.linalg import Moments
 from eigenatlas.linalg.rows import count_cells, read, subset
+from eigenatlas.pca.sample import RowSample
 from eigenatlas.pca.tables import as_table
 
 # If this many rows have no gap, the batch probably has none, and is summed without looking for them.
@@ -29,6 +30,7 @@ class Totals:
 
     Attributes:
         moments: Of the prepared values in the rows of the fit.
+        sample: Some of those rows, which set the limits for odd ones.
         counts: Why the other rows are outside it.
         infinite: How many infinite cells each variable has.
         steps: Each step's summary of its input.
@@ -36,6 +38,7 @@ class Totals:
     """
 
     moments: Moments
+    sample: RowSample
     counts: RowCounts
     infinite: Integers
     steps: list[Any]
@@ -44,6 +47,7 @@ class Totals:
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(
             self.moments.merge(other.moments),
+            self.sample + other.sample,
             self.counts + other.counts,
             self.infinite + other.infinite,
             list(map(add, self.steps, other.steps)),
@@ -79,14 +83,14 @@ class FirstPass:
     def columns(self) -> list[str]:
         return list(dict.fromkeys([*(self.plan.fit_columns if self.plan else ()), *self.watched]))
 
-    def __call__(self, batch: pd.DataFrame, _key: BatchKey) -> PassSummary:
+    def __call__(self, batch: pd.DataFrame, key: BatchKey) -> PassSummary:
         ranges = ValueRanges.of(batch if list(batch.columns) == self.watched else batch[self.watched])
         if self.plan is None:
             return PassSummary(None, ranges)
-        return PassSummary(_totals(self.plan, as_read_by(self.plan.codebook, batch)), ranges)
+        return PassSummary(_totals(self.plan, as_read_by(self.plan.codebook, batch), key[2]), ranges)
 
 
-def _totals(plan: Plan, batch: pd.DataFrame) -> Totals:
+def _totals(plan: Plan, batch: pd.DataFrame, start: int) -> Totals:
     offered, values, summaries = plan.offered(batch), plan.measured(Dataset(batch)), []
     shaping = plan.shaping(batch) if plan.steps else offered
     for step in plan.steps:
@@ -94,17 +98,18 @@ def _totals(plan: Plan, batch: pd.DataFrame) -> Totals:
         values = step.transform(values)
     matrix = as_table(values).matrix
 
-    def summed(complete: bool) -> tuple[Moments, RowCounts]:
+    def summed(complete: bool) -> tuple[Moments, FitRows, RowCounts]:
         rows, counts = plan.select_rows(batch, None if complete else values, offered)
-        return Moments.of(subset(matrix, rows.used), rows.weights), counts
+        return Moments.of(subset(matrix, rows.used), rows.weights), rows, counts
 
     # A gap makes the moments NaN, so a complete batch is spared the search for gaps.
     complete = bool(np.isfinite(read(matrix, slice(0, ROWS_CHECKED_FOR_GAPS))).all())
-    moments, counts = summed(complete)
+    moments, rows, counts = summed(complete)
     if complete and not moments.finite:
-        moments, counts = summed(complete=False)
+        moments, rows, counts = summed(complete=False)
     all_finite = moments.finite and counts.used == len(batch)
     infinite = np.zeros(matrix.shape[1], dtype=np.intp) if all_finite else count_cells(matrix, np.isinf)[1]
     marker = plan.row_filter
     cells = DistinctCells([], []) if marker is None else marker.summarize(batch[marker.column])
-    return Totals(moments, counts, infinite, summaries, cells)
+    sample = rows.sample(matrix, start, None if marker is None else offered)
+    return Totals(moments, sample, counts, infinite, summaries, cells)

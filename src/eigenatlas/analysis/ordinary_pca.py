@@ -16,7 +16,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.pca import PCA
 from eigenatlas.pca.options import check_options
-from eigenatlas.pca.tables import refuse_infinite
+from eigenatlas.pca.tables import as_table, refuse_infinite
 from eigenatlas.phrases import listed
 
 FEWEST_SHOWN = 2
@@ -38,10 +38,14 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
     if totals is None:
         rows = inputs.fit_rows
         pca.fit(rows.of(inputs.values), sample_weight=rows.weights, null=null.take(np.flatnonzero(rows.used)))
+        if not rows.used.all():
+            offered = None if inputs.plan.row_filter is None else inputs.plan.offered(inputs.dataset.table)
+            pca.calibrate(rows.sample(as_table(inputs.values).matrix, 0, offered))
     else:
         refuse_infinite(totals.infinite, variables)
         weighted = inputs.codebook.row_weights is not None
         pca.fit_moments(totals.moments.with_mean_weight_one() if weighted else totals.moments, variables)
+        pca.calibrate(totals.sample)
     inputs.notes += [
         *pca.notes_,
         *_choice_notes(pca, inputs.settings, inputs.codebook.row_weights is not None),

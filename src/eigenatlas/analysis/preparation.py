@@ -115,7 +115,7 @@ def _draft(
     method.check_columns(inputs)
     if earlier is None or totals is None or _reading(earlier) != _reading(plan):
         _fit_steps(inputs, [], [])
-    elif _fit_steps(inputs, earlier.steps, totals.steps):
+    elif _fit_steps(inputs, earlier.steps, totals.steps) and totals.sample.is_exact:
         inputs.totals = totals
     return inputs
 

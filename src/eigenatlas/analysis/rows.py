@@ -9,7 +9,9 @@ import pandas as pd
 
 from eigenatlas.arrays import Floats, Mask
 from eigenatlas.errors import InputError
+from eigenatlas.linalg.rows import Matrix
 from eigenatlas.notes import Note, Setting
+from eigenatlas.pca.sample import RowSample
 from eigenatlas.phrases import counted, listed
 
 FEWEST_ROWS = 3
@@ -31,6 +33,12 @@ class FitRows:
         weights = np.zeros(len(self.used))
         weights[self.used] = self.weights
         return weights
+
+    def sample(self, values: Matrix, start: int, offered: Mask | None) -> RowSample:
+        """The sample of the used rows, by their position among all, which a batch knows too."""
+        return RowSample.of(
+            values, 1.0 * self.used if self.weights is None else self.weights_of_all, start, offered
+        )
 
     def of(self, data: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
         """The used rows of a table or column, uncopied if all are used."""

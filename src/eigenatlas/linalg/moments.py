@@ -191,10 +191,18 @@ def _of_blocks(X: Matrix, weights: Floats | None, task: list[slice], cross: bool
         some = X[task[0].start : task[0].stop : step] if isinstance(X, Columns) else read(X, task[0])[::step]
         origin = _origin(some, ones[: len(some)])
     # One buffer serves all blocks, because allocating one takes as long as computing its products.
-    scratch = np.empty(len(ones) * X.shape[1] if isinstance(X, Columns) else 0)
+    by_rows = isinstance(X, np.ndarray) and X.flags.c_contiguous and len(task) > 2
+    scratch = np.empty(len(ones) * X.shape[1] if by_rows or isinstance(X, Columns) else 0)
+    # NumPy broadcasts slowly over short rows, so the origin is repeated for every row of a block.
+    origins = np.tile(origin, (len(ones) * by_rows, 1))
     for rows in task:
         roots = ones[: rows.stop - rows.start] if weights is None else np.sqrt(weights[rows])
-        centred = X.minus(origin, rows, scratch) if isinstance(X, Columns) else read(X, rows) - origin
+        if by_rows:
+            centred = np.subtract(
+                X[rows], origins[: len(roots)], scratch.reshape(origins.shape)[: len(roots)]
+            )
+        else:
+            centred = X.minus(origin, rows, scratch) if isinstance(X, Columns) else read(X, rows) - origin
         if weights is not None:
             centred *= roots[:, None]
         # Unlike @, np.dot lets other threads run even when its result is small.

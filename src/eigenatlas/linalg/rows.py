@@ -26,6 +26,18 @@ class Columns:
     def __getitem__(self, rows: slice) -> Floats:
         return np.array([np.asarray(column[rows]) for column in self._columns], dtype=np.float64).T
 
+    def take(self, positions: Integers) -> Floats:
+        """The rows at some increasing positions."""
+        rows = np.empty((self.shape[1], len(positions)))
+        for column, out in zip(self._columns, rows, strict=True):
+            start = 0
+            # Arrow's own take would first join a column's chunks.
+            for chunk in getattr(column, "chunks", [column]):
+                inside = slice(*np.searchsorted(positions, [start, start + len(chunk)]))
+                out[inside] = np.asarray(chunk)[positions[inside] - start]
+                start += len(chunk)
+        return rows.T
+
     def minus(self, origin: Floats, rows: slice, scratch: Floats) -> Floats:
         """Some rows less ``origin``, gathered and shifted in one sweep into the start of ``scratch``."""
         block = scratch[: self.shape[1] * (rows.stop - rows.start)].reshape(self.shape[1], -1)
@@ -62,6 +74,16 @@ def read(matrix: Matrix, rows: slice = slice(None)) -> Floats:
     """Some rows as a dense array, which may be a view of the input and must not be written to."""
     block = matrix[rows]
     return np.asarray(block) if isinstance(block, np.ndarray) else block.toarray()
+
+
+def take(matrix: Matrix, positions: Integers) -> Floats:
+    """A dense copy of the rows at some increasing positions."""
+    if isinstance(matrix, Columns):
+        return matrix.take(positions)
+    if isinstance(matrix, np.ndarray) and len(positions) == len(matrix):
+        return np.array(matrix)
+    rows = matrix[positions]
+    return rows.toarray() if sparse.issparse(rows) else rows
 
 
 def tasks(matrix: Matrix, fewest_rows: int = 1) -> list[list[slice]]:

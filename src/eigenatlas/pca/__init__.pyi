@@ -13,6 +13,7 @@ from .rows import row_contributions as row_contributions
 from .rows import row_cos2 as row_cos2
 from .rules import component_rules as component_rules
 from .rules import parallel_thresholds as parallel_thresholds
+from .sample import RowSample as RowSample
 from .sphericity import Adequacy as Adequacy
 from .sphericity import adequacy as adequacy
 from .supplementary import arrow_lengths as arrow_lengths

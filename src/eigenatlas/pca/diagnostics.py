@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from eigenatlas.arrays import Floats
 from eigenatlas.pca.estimator import PCA
+from eigenatlas.pca.limits import limits
 from eigenatlas.pca.rows import by_rows, residual_of
 from eigenatlas.phrases import counted
 from eigenatlas.summaries import Summarized
@@ -23,7 +23,7 @@ class RowDiagnostics(Summarized):
         table: Columns ``t2``, ``q`` and ``odd``, which is true beyond either limit and missing for a row
             that has no scores.
         t2_limit: What a share ``alpha`` of ordinary rows exceed; NaN if the rows are too few to tell.
-        q_limit: The same for Q; NaN if the components leave no residual.
+        q_limit: The same for Q; NaN if the components leave these rows no room for a residual.
         alpha: The share of ordinary rows beyond each limit.
 
     Examples:
@@ -72,7 +72,7 @@ def row_diagnostics(pca: PCA, X: Any, *, alpha: float = 0.01, training: bool = T
     """Find the rows that are extreme along the components (T²) or do not follow them (Q).
 
     T² is the sum of a row's squared scores over their variances, and Q its squared residual in the fit's
-    scaled units. The limits come from the fit alone, weights included, and assume normal rows.
+    scaled units. The limits come from the fit alone, and allow for its weights and for the skew of its rows.
 
     Args:
         pca: A fitted PCA.
@@ -100,7 +100,7 @@ def row_diagnostics(pca: PCA, X: Any, *, alpha: float = 0.01, training: bool = T
         return np.column_stack([scores**2 @ precisions, np.einsum("ij,ij->i", z, z)])
 
     values = by_rows(pca, table, distances, 2)
-    t2_limit, q_limit = _t2_limit(pca, alpha, training), _q_limit(pca, alpha, training)
+    t2_limit, q_limit = limits(pca, alpha, training)
     result = table.frame(values, ["t2", "q"])
     t2, q = values.T
     result["odd"] = pd.arrays.BooleanArray((t2 > t2_limit) | (q > q_limit), np.isnan(t2))
@@ -133,41 +133,3 @@ def odd_variables(pca: PCA, X: Any) -> OddVariables:
     t2_parts = by_rows(pca, table, lambda z: ((z @ axes * gains) @ axes.T) ** 2, p)
     q_parts = by_rows(pca, table, lambda z: residual(z) ** 2, p)
     return OddVariables(table.frame(t2_parts, pca.variables_), table.frame(q_parts, pca.variables_))
-
-
-def _to_mean_square(pca: PCA) -> float:
-    """Turns a variance with the fit's divisor into a mean square."""
-    return (pca.total_weight_ - pca.ddof) / pca.total_weight_
-
-
-def _t2_limit(pca: PCA, alpha: float, training: bool) -> float:
-    n, k = pca.effective_samples_, pca.n_components_
-    if training:
-        limit = (n - 1) * special.betainccinv(k / 2, (n - k - 1) / 2, alpha) if n > k + 1 else np.nan
-    else:
-        limit = k * (n + 1) / (n - k) * special.fdtri(k, n - k, 1 - alpha) if n > k else np.nan
-    return float(limit * _to_mean_square(pca))
-
-
-def _q_limit(pca: PCA, alpha: float, training: bool) -> float:
-    """The quantile of a scaled χ² with the mean and the variance that the eigenvalues left out give Q."""
-    n, k = pca.effective_samples_, pca.n_components_
-    rest = pca.eigenvalues_[k:]
-    left = rest.sum() + (pca.total_variance_ - pca.eigenvalues_.sum() if pca.unfound_squares_ else 0.0)
-    freedom = n - 1 - k
-    if left <= 0 or freedom <= 1:
-        return np.nan
-    # Σλ²/(Σλ)², less the 1/freedom that sampling adds to it, which in a wide table is most of it.
-    unevenness = (rest @ rest + pca.unfound_squares_) / left**2
-    unevenness = (unevenness * freedom - 1) / (freedom - unevenness)
-    unevenness = np.clip(unevenness, 1 / max(int(np.count_nonzero(pca.std_)) - k, 1), 1)
-    mean = left * _to_mean_square(pca)
-    # A training row pulls the components toward itself, and a new row meets their error. Both effects
-    # grow with the row's leverage, whose own scatter is the second factor in the variance.
-    if training:
-        variance = (1 + 2 * unevenness * (freedom - 1) / (freedom + 2)) * (1 + 2 * k / freedom / (n + 1)) - 1
-    else:
-        mean *= (n + 1) / freedom * (n - 2) / (freedom - 1)
-        mean *= 1 + 2 / n * left / pca.total_variance_ if pca.scale else 1
-        variance = (1 + 2 * unevenness * (1 + 3 / freedom)) * (1 + 2 * k / freedom / (n + 1)) - 1
-    return float(mean * variance / 2 * special.chdtri(2 / variance, alpha))

@@ -20,8 +20,10 @@ from eigenatlas.pca import gaps, lazy
 from eigenatlas.pca.fitted import AccumulatedMoments, Fitted
 from eigenatlas.pca.fitting import fit_moments, fit_table
 from eigenatlas.pca.options import check_options
+from eigenatlas.pca.sample import RowSample
 from eigenatlas.pca.sums import BlockSums
 from eigenatlas.pca.tables import Table, as_table
+from eigenatlas.pca.tails import Calibration
 from eigenatlas.phrases import counted
 from eigenatlas.validation import Seed, seed_of
 
@@ -54,9 +56,11 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         components_: The unit loadings, components by variables.
         explained_variance_: The variance of each kept component's scores, before whitening.
         eigenvalues_: Every unrotated eigenvalue up to the rank; after an iterative solve, only the kept.
-        standardized_eigenvalues_: Those of the correlation matrix, if an unscaled fit needed them.
+        standardized_eigenvalues_: What parallel analysis tests, if not ``eigenvalues_``: those of the correlation
+            matrix of an unscaled fit, or after imputation those of the measured values alone.
         unfound_squares_: The sum of the squared eigenvalues that an iterative solve did not find.
         imputation_axes_: The shrunk axes that fill gaps; none unless ``missing="impute"``.
+        tails_: How far T² and Q reach among the rows, fitted and left out. It sets the limits for odd rows.
         n_samples_: The number of rows used.
         total_weight_: The sum of their weights.
         effective_samples_: The sample size in tests and limits.
@@ -138,14 +142,16 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             check_options(self, columns)
             sums = lazy.lazy_sums(X, columns, sample_weight)
             sums.check(columns, self.missing)
-            return self.fit_moments(sums.moments, columns, dropped=sums.incomplete, null=null)
+            return self.fit_moments(sums.moments, columns, dropped=sums.incomplete, null=null).calibrate(
+                sums.sample
+            )
         table = as_table(X)
         check_options(self, table.columns)
         weights = table.weights(sample_weight)
         fit = self._copy_to_fit(null.given(table, weights, self.missing))
         with threads_for_table(table.matrix.shape):
             self.__dict__.update(fit_table(fit, table, weights))
-        return self
+        return self.calibrate(RowSample.of(table.matrix, weights))
 
     def fit_transform(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, null: Null = EXCHANGEABLE_ROWS
@@ -207,6 +213,26 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             raise InputError(f"The moments need cross-products, and {counted(p, 'unique variable name')}.")
         check_options(self, columns)
         self.__dict__.update(fit_moments(self._copy_to_fit(null), moments, columns, dropped))
+        return self.calibrate(None)
+
+    def calibrate(self, sample: RowSample | None) -> Self:
+        """Set the limits for odd rows from a sample of the fit's rows. Only `fit_moments` needs this.
+
+        Args:
+            sample: The merged samples of the rows, or None for the limits of normal rows.
+
+        Returns:
+            The estimator itself.
+
+        Examples:
+            >>> import numpy as np
+            >>> import eigenatlas as ea
+            >>> X = np.array([[1.0, 2], [2, 1], [3, 6], [4, 5]])
+            >>> pca = ea.PCA(1).fit_moments(ea.linalg.Moments.of(X)).calibrate(ea.pca.RowSample.of(X))
+            >>> np.allclose(pca.tails_, ea.PCA(1).fit(X).tails_)
+            True
+        """
+        self._calibration = Calibration(self, sample)
         return self
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:  # noqa: ARG002
@@ -226,7 +252,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             >>> ea.PCA(2).partial_fit(X[:3]).partial_fit(X[3:]).n_samples_
             5
         """
-        if self.__sklearn_is_fitted__() and (self._accumulated is None or self._accumulated.imputed):
+        if self.__sklearn_is_fitted__() and (self._accumulated is None or self._accumulated.measured):
             raise InputError(
                 "This fit cannot be continued, because it was loaded, imputed, or solved without the "
                 "variables' cross-products. Give every batch to partial_fit of a new PCA."
@@ -235,10 +261,12 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         table = None if is_lazy(X) else as_table(X, known)
         columns = lazy.columns_of(X, known) if table is None else table.columns
         check_options(self, columns)
+        earlier = None if self._accumulated is None else self._calibration.sample
+        start = 0 if earlier is None else earlier.count
         if table is None:
-            sums = lazy.lazy_sums(X, columns, sample_weight)
+            sums = lazy.lazy_sums(X, columns, sample_weight, start)
         else:
-            sums = BlockSums.of(table, table.weights(sample_weight))
+            sums = BlockSums.of(table, table.weights(sample_weight), start)
         sums.check(columns, self.missing)
         moments, dropped = sums.moments, sums.incomplete
         if self._accumulated is not None:
@@ -253,7 +281,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
             columns,
             fit.seed_,
         )
-        return self
+        return self.calibrate(sums.sample if earlier is None else earlier + sums.sample)
 
     def transform(self, X: Any) -> Floats:
         """The scores of X's rows, as an array of rows by components; for Dask's X, a lazy one.

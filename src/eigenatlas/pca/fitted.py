@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.solvers import total_variance
 from eigenatlas.notes import Note
 from eigenatlas.pca.seeds import Seeded
+from eigenatlas.pca.tails import Calibration, no_tails
 from eigenatlas.phrases import suggestion
 from eigenatlas.validation import COMPONENTS
 
@@ -25,11 +26,14 @@ def numbered(count: int) -> list[str]:
 
 
 class AccumulatedMoments(NamedTuple):
-    """What a fit from cross-products remembers of its rows. It is not saved."""
+    """What a fit from cross-products remembers of its rows. It is not saved.
+
+    After imputation, ``measured`` has the moments that tests use in place of the filled table's.
+    """
 
     moments: Moments
     dropped: int
-    imputed: bool = False
+    measured: Moments | None = None
 
 
 class Fitted(Seeded):
@@ -45,6 +49,7 @@ class Fitted(Seeded):
         "standardized_eigenvalues_",
         "unfound_squares_",
         "imputation_axes_",
+        "tails_",
         "n_samples_",
         "total_weight_",
         "effective_samples_",
@@ -72,6 +77,13 @@ class Fitted(Seeded):
     notes_: list[str]
     _accumulated: AccumulatedMoments | None = None
     _null: Null = EXCHANGEABLE_ROWS
+    _calibration: Calibration
+
+    def __copy__(self) -> Self:
+        # The default goes through scikit-learn's pickling, which is a tenth of a small fit's time.
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __sklearn_is_fitted__(self) -> bool:
         return "components_" in vars(self)
@@ -102,6 +114,16 @@ class Fitted(Seeded):
     def null_(self) -> Null:
         """The null of parallel analysis. It is not saved, so a loaded fit has `ExchangeableRows`."""
         return self._null
+
+    @property
+    def tails_(self) -> Floats:
+        """What sets the limits for odd rows: for fitted and for left-out rows, a `Tail` of T² and one of Q."""
+        return self._calibration.tails
+
+    @tails_.setter
+    def tails_(self, tails: Floats) -> None:
+        self._calibration = Calibration(self, None)
+        self._calibration.tails = np.asarray(tails, dtype=float).reshape(no_tails().shape)
 
     @property
     def n_features_in_(self) -> int:

@@ -88,19 +88,26 @@ def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
     lowest = np.nanmin(X, axis=0)
     start = np.where(absent, lowest + each @ np.where(absent, 0.0, X - lowest) / (each @ ~absent), X)
     solve = _solver(pca, decompose, start, weights)
-    rank = _imputation_rank(pca, solve(), solve)
-    settled = True
-    if absent.any():
-        again = partial(
-            decompose, weights=weights, scale=pca.scale, ddof=pca.ddof, count=rank, seed=pca.seed_
+    if not absent.any():
+        return _state(pca, solve, table.columns, dropped)
+    # Filled values follow the components, so a test on them would find whatever filled them.
+    if len(X) >= gaps.ROWS_PER_PAIRED_COLUMN * X.shape[1]:
+        tested = _solver(pca, decompose_moments, gaps.measured_moments(start, absent, weights))(scale=True)
+    else:
+        tested = _solver(pca, decompose, gaps.filled_with_noise(start, absent, pca.seed_), weights)(
+            scale=True
         )
-        start, settled = gaps.impute(X, start, again, rank, pca.scale)
-    state = _state(pca, _solver(pca, decompose, start, weights), table.columns, dropped, rank)
-    state["_accumulated"] = state["_accumulated"] and state["_accumulated"]._replace(imputed=True)
+    standardized = tested.eigenvalues
+    rank = _imputation_rank(pca, solve(), lambda: standardized)
+    again = partial(decompose, weights=weights, scale=pca.scale, ddof=pca.ddof, count=rank, seed=pca.seed_)
+    start, settled = gaps.impute(X, start, again, rank, pca.scale) if rank else (start, True)
+    source = counted(rank, "component") if rank else "the means, since no component stands out"
+    state = _state(pca, _solver(pca, decompose, start, weights), table.columns, dropped, standardized)
+    state["_accumulated"] = state["_accumulated"] and state["_accumulated"]._replace(measured=tested.moments)
     state["notes_"].append(
         Note(
             f"Imputed {counted(int(absent.sum()), 'missing value')} ({100 * absent.mean():.2g}% of the table) in "
-            f"{counted(int(absent.any(axis=1).sum()), 'row')} from {counted(rank, 'component')}; ",
+            f"{counted(int(absent.any(axis=1).sum()), 'row')} from {source}; ",
             Setting("missing", "drop"),
             " leaves such rows out instead.",
         )
@@ -113,13 +120,12 @@ def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
     return state
 
 
-def _imputation_rank(pca: "PCA", found: Decomposition, solve: Solve) -> int:
+def _imputation_rank(pca: "PCA", found: Decomposition, standardized: Callable[[], Floats]) -> int:
     """The count asked for, if it leaves some variance to judge the noise by; else parallel analysis's."""
     count = fixed_count(pca.n_components)
     if count is not None and count < min(int(np.count_nonzero(found.std)), found.moments.rows - 1):
         return count
-    standardized = found.eigenvalues if pca.scale else solve(scale=True).eigenvalues
-    return max(_scree(pca, found, standardized).keeps("parallel"), 1)
+    return _scree(pca, found, standardized()).keeps("parallel")
 
 
 def _scree(pca: "PCA", found: Decomposition, standardized: Floats) -> Scree:
@@ -135,18 +141,23 @@ def _scree(pca: "PCA", found: Decomposition, standardized: Floats) -> Scree:
 
 
 def _state(
-    pca: "PCA", solve: Solve, variables: pd.Index, dropped: int = 0, imputation_rank: int | None = None
+    pca: "PCA", solve: Solve, variables: pd.Index, dropped: int = 0, tested: Floats | None = None
 ) -> State:
     found = solve()
     moments, rank = found.moments, len(found.eigenvalues)
+
+    def correlation_eigenvalues() -> Floats:
+        if tested is not None:
+            return tested
+        return found.eigenvalues if pca.scale else solve(scale=True).eigenvalues
+
     standardized: Floats = np.empty(0)
-    if pca.n_components == "parallel" and not pca.scale:
-        standardized = solve(scale=True).eigenvalues
+    if tested is not None or (pca.n_components == "parallel" and not pca.scale):
+        standardized = correlation_eigenvalues()
     selected = wanted = fixed_count(pca.n_components) or rank
     if pca.n_components is not None and fixed_count(pca.n_components) is None:
-        selected = _scree(pca, found, found.eigenvalues if pca.scale else standardized).keeps(
-            pca.n_components
-        )
+        compared = standardized if len(standardized) else found.eigenvalues
+        selected = _scree(pca, found, compared).keeps(pca.n_components)
         wanted = max(selected, pca.min_components)
     kept = min(wanted, rank)
     axes, variances = found.axes(kept), found.eigenvalues[:kept].copy()
@@ -155,7 +166,7 @@ def _state(
     imputation_axes: Floats = np.empty((0, len(variables)))
     if pca.missing == "impute":
         imputation_axes = gaps.shrunk_axes(
-            found, imputation_rank or _imputation_rank(pca, found, solve), pca.scale
+            found, _imputation_rank(pca, found, correlation_eigenvalues), pca.scale
         )
     state: State = {
         "variables_": variables,

@@ -1,19 +1,46 @@
 """Filling gaps by regularised iterative PCA."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, Mask
+from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.solvers import Decomposition, total_variance
 from eigenatlas.parallel import blocks
 
 TOLERANCE = 1e-7  # of a standard deviation
 MOST_ROUNDS = 500
+ROWS_PER_PAIRED_COLUMN = 10
+
+
+def measured_moments(start: Floats, absent: Mask, weights: Floats | None) -> Moments:
+    """Moments for tests, from a tall table with its means in the gaps.
+
+    Each product is rescaled by the rows that have both variables, so that unrelated variables correlate by
+    chance exactly as much as in a complete table, however the gaps lie.
+    """
+    moments, known = Moments.of(start, weights), 1.0 * ~absent
+    shared = (known.T if weights is None else known.T * weights) @ known
+    own = shared.diagonal()
+    factors = np.sqrt(np.outer(own, own) / moments.weight / np.where(shared > 0, shared, np.inf))
+    np.fill_diagonal(factors, 1.0)
+    return replace(moments, products=moments.products * factors)
+
+
+def filled_with_noise(start: Floats, absent: Mask, seed: int) -> Floats:
+    """The same table with a new normal value in each gap. That too adds no relation, and holds at any shape."""
+    random, known = np.random.default_rng(seed), (~absent).sum(axis=0)
+    spread = (start - start[0]).std(axis=0) * np.sqrt(len(start) / np.maximum(known - 1, 1))
+    noise = random.standard_normal(start.shape) + random.standard_normal(len(known)) / np.sqrt(known)
+    return start + absent * spread * noise
 
 
 def shrunk_axes(found: Decomposition, rank: int, scale: bool) -> Floats:
     """The leading axes as rows, each times √(1 − noise/λ), so that weak components fill in little."""
+    if not rank:
+        return np.zeros((1, len(found.std)))
     columns = int(np.count_nonzero(found.std))
     rank = min(rank, len(found.eigenvalues))
     values = found.eigenvalues[:rank]

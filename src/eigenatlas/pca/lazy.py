@@ -34,14 +34,17 @@ def columns_of(X: Any, variables: pd.Index | None = None) -> pd.Index:
     return as_table(np.zeros((1, X.shape[1]), X.dtype), variables).columns
 
 
-def lazy_sums(X: Any, columns: pd.Index, sample_weight: Any) -> BlockSums:
-    """Compute X's sums wherever Dask runs. Only matrices of variables by variables pass between workers."""
+def lazy_sums(X: Any, columns: pd.Index, sample_weight: Any, start: int = 0) -> BlockSums:
+    """Compute X's sums wherever Dask runs. Only cross-products and a sample of rows pass between workers."""
     from dask.delayed import delayed
 
     blocks = _blocks(X)
     weights = [None] * len(blocks) if sample_weight is None else _weight_blocks(X, sample_weight, len(blocks))
     names = delayed(_ColumnNames(columns), traverse=False)
-    level = [delayed(_block_sums)(block, each, names) for block, each in zip(blocks, weights, strict=True)]
+    # A DataFrame does not know where its partitions start, so each is sampled as if it came first.
+    heights = np.zeros(len(blocks)) if _is_frame(X) else np.nan_to_num(X.chunks[0])
+    starts = (start + np.cumsum(heights) - heights).astype(int).tolist()
+    level = [delayed(_block_sums)(*each, names) for each in zip(blocks, weights, starts, strict=True)]
     while len(level) > 1:
         level = [delayed(_merged)(*level[at : at + BRANCHES]) for at in range(0, len(level), BRANCHES)]
     return level[0].compute()
@@ -111,10 +114,10 @@ def _weight_blocks(X: Any, weights: Any, count: int) -> list[Any]:
     return blocks
 
 
-def _block_sums(block: Any, weights: Any, names: _ColumnNames) -> BlockSums:
+def _block_sums(block: Any, weights: Any, start: int, names: _ColumnNames) -> BlockSums:
     with single_threaded_blas():
         table = as_table(block, names.columns)
-        return BlockSums.of(table, table.weights(weights))
+        return BlockSums.of(table, table.weights(weights), start)
 
 
 def _merged(*parts: BlockSums) -> BlockSums:

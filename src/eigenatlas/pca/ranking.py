@@ -8,8 +8,10 @@ import pandas as pd
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
+from eigenatlas.linalg.rows import read, subset
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.pca.estimator import PCA
+from eigenatlas.pca.imputations import score_errors
 from eigenatlas.pca.rows import by_rows
 from eigenatlas.pca.uncertainty import Bootstrap
 from eigenatlas.phrases import counted, listed
@@ -53,7 +55,8 @@ def ranked_index(
     """Rank rows by a component, and split each row's score among the variables.
 
     Fit with ``orient=`` to decide which end is high. The rank intervals show how far a row moves when the
-    index's weights are estimated from other rows; they take the row's own values as exact.
+    index's weights are estimated from other rows; they take the row's measured values as exact, and draw
+    its imputed ones anew.
 
     Args:
         pca: A fitted PCA.
@@ -83,7 +86,11 @@ def ranked_index(
     ranks[0, scored] = _ranks(scores[scored])
     if bootstrap is not None and scored.any():
         rows = Z if scored.all() else Z[scored]
-        low, high = _rank_intervals(rows, bootstrap.coefficients[:, :, position], bootstrap.level)
+        errors = None
+        if bootstrap.gap_models:
+            gappy = np.where(np.isnan(read(subset(table.matrix, scored))), np.nan, rows)
+            errors = score_errors(bootstrap.gap_models, gappy, pca.coefficients_[:, position])
+        low, high = _rank_intervals(rows, bootstrap.coefficients[:, :, position], bootstrap.level, errors)
         ranks[1:, scored] = np.minimum(low, ranks[0, scored]), np.maximum(high, ranks[0, scored])
     result = table.frame(scores, ["score"])
     for name, values in zip(("rank", "rank_low", "rank_high"), ranks, strict=True):
@@ -112,12 +119,17 @@ def _ranks(scores: Floats) -> Integers:
     return ranks
 
 
-def _rank_intervals(Z: Floats, coefficients: Floats, level: float) -> tuple[Integers, Integers]:
+def _rank_intervals(
+    Z: Floats, coefficients: Floats, level: float, errors: Floats | None
+) -> tuple[Integers, Integers]:
     """Only each row's best and worst few ranks are kept, so memory does not grow with the resamples."""
     tail = max(int((len(coefficients) + 1) * (1 - level) / 2 + 1e-9), 1)
 
     def rank(batch: slice) -> Integers:
-        return np.column_stack([_ranks(scores) for scores in coefficients[batch] @ Z.T])
+        scores = coefficients[batch] @ Z.T
+        if errors is not None:
+            scores += errors * np.random.default_rng(batch.start).standard_normal(scores.shape)
+        return np.column_stack([_ranks(each) for each in scores])
 
     extremes = np.empty((len(Z), 0), dtype=np.int32)
     for ranks in in_threads(rank, blocks(len(coefficients), 50), "Rank intervals"):

@@ -187,7 +187,11 @@ class Resampler:
 
     def __call__(self, batch: tuple[np.random.SeedSequence, int]) -> tuple[Refits, Floats]:
         """The aligned refits of a seeded batch of this size, and their coefficients for scoring Z."""
-        refits = self.refitter.refit(self._draw(np.random.default_rng(batch[0]), batch[1]), self.axes)
+        return self.aligned(self._draw(np.random.default_rng(batch[0]), batch[1]))
+
+    def aligned(self, weights: Floats) -> tuple[Refits, Floats]:
+        """The same for each row of these weights."""
+        refits = self.refitter.refit(weights, self.axes)
         variances, loadings = refits.variances, refits.loadings
         kept = self.loadings.shape[1]
         if self.rotate:

@@ -121,7 +121,7 @@ def _scree(pca: PCA, standardized: Floats, null: Null) -> Scree:
 
 
 def _standardized_eigenvalues(pca: PCA, X: Any, sample_weight: Any) -> Floats:
-    if pca.scale:
+    if pca.scale and not len(pca.standardized_eigenvalues_):
         return pca.eigenvalues_
     count = len(pca.eigenvalues_) if pca.unfound_squares_ else None
     if len(pca.standardized_eigenvalues_) or (pca.moments_ is None and X is None):

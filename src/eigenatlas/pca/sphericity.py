@@ -10,7 +10,7 @@ from scipy import special
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.eigen import numerical_rank
 from eigenatlas.linalg.moments import Moments
-from eigenatlas.linalg.solvers import NotFiniteError
+from eigenatlas.linalg.solvers import NotFiniteError, decompose_moments
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.tables import as_table
 from eigenatlas.phrases import counted
@@ -88,6 +88,9 @@ def adequacy(source: Any, sample_weight: Any = None) -> Adequacy:
         np.fill_diagonal(squares, 0.0)
     # For an uncorrelated variable both sums vanish together, and their ratio tends to a half.
     shared, unshared = plain.sum(axis=0) + 1e-24, partial.sum(axis=0) + 1e-24
+    if isinstance(source, PCA) and source._accumulated and (measured := source._accumulated.measured):
+        # Imputed values would pass for evidence of the relations that filled them.
+        values = decompose_moments(measured).eigenvalues
     chi2, df = max(-(n - 1 - (2 * p + 5) / 6) * float(np.log(values).sum()), 0.0), p * (p - 1) // 2
     return Adequacy(
         kmo=float(shared.sum() / (shared + unshared).sum()),

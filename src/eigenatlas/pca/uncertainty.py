@@ -1,6 +1,6 @@
 """How sure a fit is: bootstrap intervals, and components too close to tell apart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,13 @@ from scipy import special
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
+from eigenatlas.linalg.rows import read, subset
 from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks, in_jobs
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.fitted import numbered
+from eigenatlas.pca.imputations import IMPUTATIONS, GapModel
+from eigenatlas.pca.redrawing import Redrawing
 from eigenatlas.pca.resampling import DISTINCT, Refitter, Resampler
 from eigenatlas.pca.rows import by_rows, require_same_weighting
 from eigenatlas.pca.tables import Table
@@ -40,6 +43,7 @@ class Bootstrap(Summarized):
         resamples: How many resamples were drawn.
         level: The intervals' confidence.
         coefficients: Resamples by variables by components: each refit's weights for the fit's scaled rows.
+        gap_models: After imputation, what the gaps in those rows were drawn from.
 
     Examples:
         >>> import eigenatlas as ea
@@ -56,6 +60,7 @@ class Bootstrap(Summarized):
     resamples: int
     level: float
     coefficients: Floats
+    gap_models: list[GapModel] = field(default_factory=list)
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         facts = {
@@ -81,7 +86,7 @@ def bootstrap(
     """Intervals for eigenvalues and loadings, from refitting rows drawn with replacement.
 
     Each resample is centred, scaled and rotated anew. Its components are then matched one to one with the
-    fit's and turned to the same side. Imputed values are resampled as if they had been measured.
+    fit's and turned to the same side. Imputed values are drawn anew at random, 20 times or more.
 
     Args:
         pca: A fitted PCA.
@@ -113,8 +118,13 @@ def bootstrap(
             f"A bootstrap holds the table ({n * p:,} cells) and every resample's loadings "
             f"({resamples * p * k:,}), each up to {MOST_NUMBERS:,}. Use fewer rows, components or resamples."
         )
-    resampler, values = _resampler(pca, table, groups, sample_weight, pca.null_ if null is None else null)
-    batches = blocks(resamples, max(min(50, 2**22 // max(n, p * min(n, p))), 1))
+    null = pca.null_ if null is None else null
+    resampler, centre, values = _resampler(
+        pca, table, groups, sample_weight, null, seeds.generate_state(1)[0]
+    )
+    gap_models = resampler.models if isinstance(resampler, Redrawing) else []
+    most = min(50, resamples // IMPUTATIONS) if gap_models else 50
+    batches = blocks(resamples, max(min(most, 2**22 // max(n, p * min(n, p))), 1))
     items = [
         (own, batch.stop - batch.start) for own, batch in zip(seeds.spawn(len(batches)), batches, strict=True)
     ]
@@ -126,20 +136,21 @@ def bootstrap(
     tails = [(1 - level) / 2, (1 + level) / 2]
     low, high = np.quantile(loadings, tails, axis=0, overwrite_input=True)
     return Bootstrap(
-        eigenvalues=_eigenvalue_intervals(pca, variances, tails),
+        eigenvalues=_eigenvalue_intervals(pca, centre, variances, tails),
         loadings_low=np.minimum(pca.loadings_, low),
         loadings_high=np.maximum(pca.loadings_, high),
         close=_named_pairs(pca, -np.diff(values) <= np.quantile(chance_gaps, level, axis=0)),
         resamples=resamples,
         level=level,
         coefficients=coefficients,
+        gap_models=gap_models,
     )
 
 
 def _resampler(
-    pca: PCA, table: Table, groups: Any, sample_weight: Any, null: Null
-) -> tuple[Resampler, Floats]:
-    """The resampler of the rows that the fit used, and their leading unrotated eigenvalues."""
+    pca: PCA, table: Table, groups: Any, sample_weight: Any, null: Null, seed: int
+) -> tuple[Resampler | Redrawing, Floats, Floats]:
+    """The resampler of the fit's rows, the variances that it scatters about, and the leading eigenvalues."""
     weights = table.weights(sample_weight)
     require_same_weighting(pca, weights)
     Z = by_rows(pca, table, lambda z: z * (pca.std_ > 0), pca.n_features_in_)
@@ -154,14 +165,20 @@ def _resampler(
     rank = min(Z.shape) if pca.unfound_squares_ else len(pca.eigenvalues_)
     kept = pca.n_components_
     divisor = spread = None
-    if units := null.given(table, weights, pca.missing).units(Z * np.sqrt(each)[:, None], codes):
+    null, rows = null.given(table, weights, pca.missing), (Z, each, codes)
+    if units := null.units(Z * np.sqrt(each)[:, None], codes):
         (Z, codes, spread), each, divisor = units, np.ones(len(units.rows)), each.sum() - pca.ddof
     refitter = Refitter.of(Z, pca.scale, pca.ddof, kept, min(kept + SPARE_COMPONENTS, rank), divisor)
     original = refitter.refit(each[None, :], pca.components_.T)
     axes, values = original.loadings[0], original.variances[0, : kept + 1]
     counts, rotate = bool((each == np.rint(each)).all()), pca.rotation is not None
     weights = None if (each == 1).all() else each
-    return Resampler(refitter, weights, counts, codes, axes.copy(), pca.components_.T, rotate, spread), values
+    resampler = Resampler(refitter, weights, counts, codes, axes.copy(), pca.components_.T, rotate, spread)
+    if pca.missing != "impute" or not (absent := np.isnan(read(subset(table.matrix, used)))).any():
+        return resampler, pca.explained_variance_, values
+    redrawing = Redrawing(resampler, np.where(absent, np.nan, rows[0]), *rows[1:], null, [])
+    centre, covariances = redrawing.learn(rows[0], len(pca.imputation_axes_), seed)
+    return redrawing, centre, covariances.diagonal()[: kept + 1]
 
 
 def _group_codes(table: Table, groups: Any, used: Mask) -> Integers:
@@ -184,8 +201,8 @@ def _chance_gaps(errors: Floats) -> Floats:
     return np.hypot(np.diff(own, axis=1), 2 * shared)
 
 
-def _eigenvalue_intervals(pca: PCA, variances: Floats, tails: list[float]) -> pd.DataFrame:
-    """The resamples' spread, reflected about the estimate.
+def _eigenvalue_intervals(pca: PCA, centre: Floats, variances: Floats, tails: list[float]) -> pd.DataFrame:
+    """The resamples' spread, reflected about its centre, which is the estimate unless gaps were filled.
 
     Sampling inflates leading eigenvalues, and resampling does so once more, so plain percentiles would
     double the bias. The reflection is of logarithms, or of log-odds where scaling fixes the total.
@@ -193,11 +210,11 @@ def _eigenvalue_intervals(pca: PCA, variances: Floats, tails: list[float]) -> pd
     estimate, total = pca.explained_variance_, pca.total_variance_
     ends = np.quantile(variances, tails, axis=0)
     if pca.scale:
-        own, theirs = (special.logit(np.clip(part / total, 1e-300, 1 - 1e-15)) for part in (estimate, ends))
+        own, theirs = (special.logit(np.clip(part / total, 1e-300, 1 - 1e-15)) for part in (centre, ends))
         high, low = total * special.expit(2 * own - theirs)
     else:
         # A component that resamples lack altogether has no bounds but zero and the total.
-        high, low = np.where(ends > 0, estimate**2 / np.where(ends > 0, ends, 1.0), total)
+        high, low = np.where(ends > 0, centre**2 / np.where(ends > 0, ends, 1.0), total)
     low = np.where(ends[1] > 0, low, 0.0)
     if pca.rotation is None:
         # The kth eigenvalue lies between its neighbours, and the first k cannot add up to more than the total.

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from eigenatlas.pca.tails import no_tails
+
 Part = dict[str, Any]
 
 
@@ -14,10 +16,15 @@ def upgraded(content: Part, version: int) -> Part:
 
 
 def _to_version_2(content: Part) -> Part:
-    """Version 1 had one total for all variables, and no codebook."""
+    """Version 1 had one total for all variables, no codebook, and the limits of normal rows."""
+    if content["kind"] == "PCA":
+        content["state"]["tails_"] = no_tails().tolist()
+    if content["kind"] == "GWPCA":
+        _to_version_2(content["state"]["pca_"])
     if content["kind"] != "Model":
         return content
     options = content["options"]
+    _to_version_2(options["estimator"])
     columns = options["columns"]
     columns = columns if isinstance(columns, list) else next(iter(columns.values()))
     for step in options["steps"] if isinstance(options["steps"], list) else options["steps"]["tuple"]:

@@ -4,6 +4,8 @@ from ..tables import LABEL
 from .threshold import CSV, GAPS, MULTISPATI, SPECTRA, STREAM, THREE, Threshold, past, rows, variables
 
 PCA = [
+    rows("MOST_KEPT_ROWS=4096 MOST_KEPT_CELLS=4194304 MOST_PARTS=16", "fit", past(4096), STREAM | GAPS),
+    rows("ROWS_PER_PAIRED_COLUMN=10", "fit", (59, 60), GAPS | {"variables": 6, "--missing": "impute"}),
     Threshold(
         "MOST_CATEGORIES=100, streamed", "fit", "groups", past(100), STREAM | GAPS | {"rows": 400}, quick=True
     ),

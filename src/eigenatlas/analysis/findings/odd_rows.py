@@ -42,9 +42,9 @@ class OddRows:
             return result.assign(label=[], variables=[])
         excess = np.nan_to_num(result.to_numpy() / (limits.t2_limit, limits.q_limit))
         t2_parts, q_parts = toolkit.odd_variables(analysis.pca, analysis.values.iloc[positions])
-        causes = [
-            self._largest(parts) for parts in np.where(excess[:, :1] >= excess[:, 1:], t2_parts, q_parts)
-        ]
+        # A row outside the fit can be odd in Q where the fit's own rows have no limit for it.
+        by_t2 = excess[:, :1] >= np.maximum(excess[:, 1:], 1)
+        causes = [self._largest(parts) for parts in np.where(by_t2, t2_parts, q_parts)]
         return result.assign(label=analysis.labels.iloc[positions].to_numpy(), variables=causes)
 
     def _largest(self, parts: Floats) -> list[str]:

@@ -56,8 +56,8 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
             f"resamples of {unit}, which they take to be independent."
         )
     yield (
-        f"A row is odd beyond the {100 - 100 * settings.odd_alpha:g}% limit of T² or of Q. The limits assume "
-        "roughly normal data, so skewed variables put more rows beyond them."
+        f"A row is odd beyond the {100 - 100 * settings.odd_alpha:g}% limit of T² or of Q. Each limit allows "
+        "for how skewed its values are among the fit's own rows."
     )
     if analysis.geography is not None:
         yield from _spatial_conventions(analysis.geography)
