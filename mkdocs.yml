@@ -33,6 +33,7 @@ nav:
       - Python API: api.md
       - Methods and sources: methods.md
       - Matching other tools: matching.md
+      - Error rates: error-rates.md
       - Speed and memory: speed.md
       - Contributing: contributing.md
 

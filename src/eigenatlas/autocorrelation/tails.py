@@ -55,8 +55,13 @@ class Tails:
             result[:, column] = self._mixture(np.ascontiguousarray(z[:, column]), *given)
         return result[0], result[1]
 
+    @classmethod
+    def with_pulls(cls, links: csr_array, pulls: Floats) -> "Tails":
+        """Those of a statistic in which each squared value counts by the pull of its site."""
+        return cls(links, -pulls - 2 * (links @ np.ones(len(pulls))) / (len(pulls) - 2))
+
     def of_residuals(self, residuals: Floats, deviate: float) -> tuple[Floats, Floats]:
-        """The same for a deviate whose variance is that under normal errors."""
+        """The two chances for a deviate whose variance is that under normal errors."""
         n, z = len(residuals), residuals / residuals.std(ddof=1)
         fourth = np.array([np.square(z * z).sum(), 3 * (n - 1) ** 3 / (n * (n + 1))])
         own, normal = self._variance(self._pair_squares(fourth), fourth - (n - 1) ** 2 / n)

@@ -98,6 +98,7 @@ def coefficients(regression: Regression, codebook: Codebook) -> Table:
     }
     frame = pd.concat(parts, names=["model"]).rename(columns=HEADINGS)
     frame.loc[frame["p"].isna(), ["standard error", "t"]] = float("nan")
+    frame = frame.dropna(axis="columns", how="all")
     caption = (
         "A term is tested only where the residuals show no autocorrelation, and no map was built from the "
         "response or picked by filtering. Maps themselves are not tested."

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats
-from eigenatlas.spatial.eigenmaps.least_squares import Design, ResidualMoran, ResidualTest
+from eigenatlas.spatial.eigenmaps.least_squares import Design, Projection, ResidualMoran, ResidualTest
 
 # Cross-products lose half the digits, so a candidate with less than this share of its squared length
 # outside the model counts as collinear with it.
@@ -56,6 +56,7 @@ class _Search:
         self._least = len(rest) * (LEAST_LEFT * candidates.var(axis=0) + rounding)
         columns = np.hstack([design.basis, design.residuals(rest)])
         self._columns, self._mixes = columns, np.eye(columns.shape[1])
+        self._terms = Projection.of(design.basis, test.links)
         lagged = test.links @ columns
         self._forms = np.array([columns.T @ columns, columns.T @ lagged, lagged.T @ lagged])
 
@@ -82,9 +83,17 @@ class _Search:
         self._mixes[:, place] /= length
         self._mixes -= self._mixes[:, [place]] * parts
         self._inside.append(place)
+        self._terms = self._terms_with_last()
+
+    def _terms_with_last(self) -> Projection:
+        _, linked, twice_linked = self._forms
+        inner, mixes = linked[np.ix_(self._inside, self._inside)], self._mixes[:, self._inside]
+        last, within = self._columns @ mixes[:, -1], self._columns @ (mixes @ inner[-1])
+        change = last * (2 * (within - self._test.links @ last) - inner[-1, -1] * last)
+        lagged_squares = float(twice_linked.diagonal()[self._inside].sum())
+        return Projection(
+            inner, lagged_squares, self._terms.diagonal + change, self._terms.leverages + last**2
+        )
 
     def outcome(self) -> ResidualMoran:
-        _, linked, twice_linked = self._forms
-        inner = linked[np.ix_(self._inside, self._inside)]
-        lagged_squares = float(twice_linked.diagonal()[self._inside].sum())
-        return self._test.outcome(self._columns @ self._mixes[:, -1], inner, lagged_squares)
+        return self._test.outcome(self._columns @ self._mixes[:, -1], self._terms)

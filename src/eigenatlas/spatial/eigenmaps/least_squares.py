@@ -40,13 +40,36 @@ class ResidualMoran:
 
 
 @dataclass(frozen=True, eq=False)
+class Projection:
+    """What the test needs of a model's terms, for their orthonormal basis Q and M = I − QQ'.
+
+    Attributes:
+        inner: Q'UQ.
+        lagged_squares: The sum of the squares of UQ.
+        diagonal: That of MUM.
+        leverages: The diagonal of QQ'.
+    """
+
+    inner: Floats
+    lagged_squares: float
+    diagonal: Floats
+    leverages: Floats
+
+    @classmethod
+    def of(cls, basis: Floats, links: Any) -> "Projection":
+        lagged = links @ basis
+        inner = basis.T @ lagged
+        diagonal = np.einsum("ij,ij->i", basis, basis @ inner - 2 * lagged)
+        return cls(inner, float(np.vdot(lagged, lagged)), diagonal, np.einsum("ij,ij->i", basis, basis))
+
+
+@dataclass(frozen=True, eq=False)
 class ResidualTest:
     """The symmetric weights U, scaled to sum to n so that Moran's I is e'Ue / e'e, and the tail to test."""
 
     links: Any
     squares: float
     alternative: str
-    tails: Tails
 
     @classmethod
     def of(cls, links: Any, alternative: str) -> "ResidualTest":
@@ -57,10 +80,10 @@ class ResidualTest:
             )
         both_ways = (links + links.T).tocsr()
         both_ways.data *= links.shape[0] / (2 * total)
-        return cls(both_ways, float(both_ways.data @ both_ways.data), alternative, Tails(both_ways))
+        return cls(both_ways, float(both_ways.data @ both_ways.data), alternative)
 
-    def outcome(self, residuals: Floats, inner: Floats, lagged_squares: float) -> ResidualMoran:
-        """The test, from Q'UQ and the sum of the squares of UQ, for an orthonormal basis Q of the terms."""
+    def outcome(self, residuals: Floats, terms: Projection) -> ResidualMoran:
+        inner, lagged_squares = terms.inner, terms.lagged_squares
         statistic = float(residuals @ (self.links @ residuals) / (residuals @ residuals))
         freedom = self.links.shape[0] - len(inner)
         expectation = -float(np.trace(inner)) / freedom
@@ -70,7 +93,14 @@ class ResidualTest:
         if variance <= 1e-11 * self.squares / freedom**2:
             return ResidualMoran(statistic, expectation, 0.0, 0.0, 1.0)
         z = (statistic - expectation) / variance**0.5
-        p_value = tail_p_value(*self.tails.of_residuals(residuals, z), self.alternative)
+        # An outlier alone moves I by its site's entry on the diagonal, and shows in its residual only in part.
+        own = terms.diagonal + expectation * terms.leverages
+        own -= own.mean()
+        left_to_pairs = max((spread - freedom * expectation**2 - own @ own) / self.squares, 1e-6)
+        pulls = own / np.maximum(1 - terms.leverages, 0.5) ** 2 / np.sqrt(left_to_pairs)
+        p_value = tail_p_value(
+            *Tails.with_pulls(self.links, pulls).of_residuals(residuals, z), self.alternative
+        )
         return ResidualMoran(statistic, expectation, variance, z, p_value.item())
 
 
@@ -180,11 +210,10 @@ class Design:
             "t": t,
             "p_value": 2 * stdtr(rows - size, -abs(t)),
         }
-        lagged = test.links @ self.basis
-        forms = self.basis.T @ lagged, float(np.vdot(lagged, lagged))
-        moran = two_sided = test.outcome(residuals, *forms)
+        terms = Projection.of(self.basis, test.links)
+        moran = two_sided = test.outcome(residuals, terms)
         if test.alternative != "two-sided":
-            two_sided = replace(test, alternative="two-sided").outcome(residuals, *forms)
+            two_sided = replace(test, alternative="two-sided").outcome(residuals, terms)
         return LinearModel(
             pd.DataFrame(table, pd.Index(self.names, name="term")),
             max(0.0, 1 - left / total) if size > 1 else 0.0,
