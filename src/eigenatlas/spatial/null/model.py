@@ -33,7 +33,7 @@ class Measured:
     Attributes:
         layout: That of the rows which a fit uses.
         spectra: Their values in each of its bases.
-        stretch: How many times larger chance correlations are under the row weights than without them.
+        stretch: For each basis, how many times larger row weights and skewness make chance correlations.
         effective_rows: How many independent rows of equal weight would have the same chance correlations.
         independent: Whether the map adds next to nothing to those correlations.
         drawn: Each basis's thresholds, for the seeds that have been asked for.
@@ -322,8 +322,13 @@ def _measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
         own *= weights @ weights / n
         paired = max(weights @ (layout.bases[0].walk @ weights) / n, 1.0)
     chances = [own + paired * (spectrum.chance - 1 / (n - 1)) for spectrum in spectra]
-    stretch = [np.sqrt(max(chance / each.chance, 1.0)) for chance, each in zip(chances, spectra, strict=True)]
-    return Measured(layout, spectra, stretch, 1 + 1 / max(*chances, own), NEARLY_ALL * max(chances) <= own)
+    chance = max(*chances, own)
+    # The hot spots of skewed variables now and then coincide, which gives chance correlations a long tail.
+    # This is Cornish and Fisher's first term for it, with the factor and the bound set by simulation.
+    skewness = n * np.abs(np.einsum("ij,ij,ij->j", Z, Z, Z)).mean() ** 2 * np.sqrt(chance)
+    tail = 1 + 0.13 * min(skewness, 3.0)
+    stretch = [tail * np.sqrt(max(new / old.chance, 1.0)) for new, old in zip(chances, spectra, strict=True)]
+    return Measured(layout, spectra, stretch, 1 + 1 / chance, NEARLY_ALL * chance <= own)
 
 
 def _smoothest(layout: Layout, spectra: list[Spectrum]) -> Basis:
