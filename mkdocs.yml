@@ -18,6 +18,7 @@ nav:
   - Guide:
       - Files and limits: files.md
       - The analysis: analysis.md
+      - The codebook: codebook.md
       - The report: report.md
       - PCA in the library: pca.md
       - Spectra: spectra.md
