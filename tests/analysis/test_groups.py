@@ -71,4 +71,4 @@ def test_v_tests_of_regions_allow_for_smooth_scores():
 
     shuffled, null = layer.sample(frac=1, random_state=0), ea.SpatialNull(geometry=layer)
     direct = ea.pca.supplementary_categories(analysis.pca, shuffled, layer["region"], null=null)
-    np.testing.assert_allclose(direct["PC1 v-test"], found.loc["region", "PC1 v-test"], rtol=0.25)
+    np.testing.assert_allclose(direct["PC1 v-test"], found.loc["region", "PC1 v-test"], rtol=0.01)

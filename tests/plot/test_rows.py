@@ -115,7 +115,9 @@ def test_one_component_gets_strips_and_bars(page, iris):
 
 def test_t2_q_marks_the_limits_and_names_the_oddest(page, census):
     X, _, districts = census
-    diagnostics = ea.pca.row_diagnostics(ea.PCA(12).fit(X), X)
+    pca, X = ea.PCA(12).fit(X), X.copy()
+    X.iloc[7] = 10 * X.max()
+    diagnostics = ea.pca.row_diagnostics(pca, X)
     table = diagnostics.table
     drawn = page(ea.plot.t2_q(diagnostics, districts.iloc[::-1])).assert_legible()
     np.testing.assert_allclose(drawn.points[colors.ACCENT], table.loc[table["odd"], ["t2", "q"]])

@@ -260,7 +260,7 @@ def test_spatial_methods(districts, read, method, options):
         brush_right_side(reader, "scores", analysis.scores["PC1"], analysis.scores["PC2"])
     )
     found = analysis.columns().iloc[37]
-    layers = {"PC2 clusters": found["PC2_cluster"]}
+    layers = {"PC2 quadrants": found["PC2_cluster"]}
     if method == "multispati":
         layers["PC1 lagged scores"] = f"{found['PC1_lag']:.4g}".replace("-", "−")
     if method == "gwpca":
@@ -272,7 +272,11 @@ def test_spatial_methods(districts, read, method, options):
 
 
 def test_gwpca_crosses_out_its_unclear_sites(districts, read):
-    analysis = ea.analyze(districts, method="gwpca", bandwidth=30, shuffles=0, mapped=1)
+    # The rows are independent, and in the east the first component dwarfs the second, so that both are clear.
+    districts[VARIABLES] = districts[VARIABLES].sample(frac=1, random_state=0).to_numpy()
+    first, east = ["income", "rent", "poverty"], districts.centroid.x > 5
+    districts.loc[east, first] = 10 + 6 * (districts.loc[east, first] - 10)
+    analysis = ea.analyze(districts, method="gwpca", bandwidth=40, shuffles=0, mapped=1)
     reader, unclear = read(analysis), analysis.columns()["PC2_unclear"]
     for layer in ("PC2 scores", "PC2 leading variable"):
         reader.pick("What the map shows", layer)

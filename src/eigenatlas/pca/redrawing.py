@@ -36,10 +36,7 @@ class Redrawing:
 
         Resamples scatter about these, and not about the fit's own, which filling inflates.
         """
-        fits, units = [], self.resampler.groups
-        # A null's units end with one for each row.
-        units = None if units is None else units[-len(start) :]
-        chain = imputations(self.Z, start, self.weights, rank, seed, units)
+        fits, chain = [], imputations(self.Z, start, self.weights, rank, seed, self.groups)
         for model, complete in islice(chain, IMPUTATIONS):
             self.models.append(model)
             each = self._of(complete)

@@ -115,8 +115,10 @@ def supplementary_categories(
         places = np.arange(len(used))
         if labels is not None and table.index is not None:
             places = table.aligned(pd.Series(places, labels), "the map").to_numpy()
-        own = pd.DataFrame(scores[used], columns=names)
-        allow_for_null(parts, columns[used], own, weights[used], null.take(places[used]), pca.seed_)
+        # In the map's order, so that the order of the table's rows changes nothing.
+        rows = np.flatnonzero(used)[places[used].argsort()]
+        own = pd.DataFrame(scores[rows], columns=names)
+        allow_for_null(parts, columns.iloc[rows], own, weights[rows], null.take(places[rows]), pca.seed_)
     return pd.concat(parts, names=["variable", "category"])
 
 
