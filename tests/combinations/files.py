@@ -70,7 +70,7 @@ def _write_text(case, truth, table, name, dialect):
     if case["spectra"] == "in columns":
         table = pd.DataFrame(truth.values.T, columns=table[LABEL].tolist())
         table.insert(0, "Wavelength (nm)", truth.axis)
-    if case["--long"]:
+    elif case["--long"]:
         table = table.melt(table.columns.drop(truth.variables), var_name="what", value_name="how much")
     if case["spectra"] == "two headers":
         positions = pd.DataFrame([truth.axis], columns=truth.variables)

@@ -1,6 +1,6 @@
 """The one way through: source, codebook, steps, method, findings."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from eigenatlas.analysis.preparation import prepare
 from eigenatlas.analysis.second_pass import second_pass
@@ -8,9 +8,6 @@ from eigenatlas.analysis.settings import SharedSettings
 from eigenatlas.analysis.workflow import Workflow
 from eigenatlas.data.source import Sink, Source
 from eigenatlas.notes import Setting, worded
-
-if TYPE_CHECKING:
-    pass
 
 
 def run(

@@ -62,6 +62,7 @@ class Dataset:
         declared: What the file itself says of its columns, as those of Stata and SPSS do.
         codebook: What each column is, once an analysis has decided that.
         originals: The way back to the file's own cells, if the rows are still those of a file.
+        own_shapes: The file's shapes, if the table lacks some because they are no real positions.
         spelled: In a table to be written, the columns of text that spell numbers.
         feature_id: In a table to be written, the column of a layer's feature ids.
     """
@@ -78,6 +79,7 @@ class Dataset:
     declared: tuple[Entry, ...] = ()
     codebook: Codebook | None = None
     originals: Originals | None = None
+    own_shapes: pd.Series | None = None
     spelled: frozenset[str] = frozenset()
     feature_id: str | None = None
 
@@ -240,6 +242,8 @@ class Dataset:
         table, shapes = self.table, self.shapes
         if (rows := self._file_rows(numbers)) is None:
             return replace(self, table=pd.concat([table, added], axis=1))
+        if self.own_shapes is not None and not self.origin.boundaries:
+            table = table.assign(**{str(self.own_shapes.name): self.own_shapes.array})
         # Only a file of text can hold shapes that were given as WKT in their own spelling.
         replaced = {shapes.name} if shapes is not None and (numbers or self.origin.boundaries) else set()
         own = set(rows.table) - replaced

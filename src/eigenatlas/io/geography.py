@@ -71,7 +71,8 @@ def _without_null_island(dataset: Dataset) -> Dataset:
     said = (
         f"The point (0, 0) lies far from all others, so it is taken for no position in {_some_rows(at_zero)}."
     )
-    return replace(dataset, table=table).noted(Note(said))
+    own = None if dataset.coordinates else shapes
+    return replace(dataset, table=table, own_shapes=own).noted(Note(said))
 
 
 def _parsed_crs(crs: Any) -> Any:

@@ -197,3 +197,14 @@ def test_an_id_column_with_a_space_gives_a_header_that_libpysal_reads(tmp_path):
     assert path.read_text().split("\n")[0].split(" ") == ["0", "2", "w", "area_code"]
     assert libpysal.graph.read_gal(str(path)).neighbors == {"x": ("y",), "y": ("x",)}
     assert ea.read_weights(path, table[::-1]).sparse.nnz == 2
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".parquet"])
+def test_a_point_that_is_taken_for_no_position_goes_out_as_it_came(measures, scored, suffix, tmp_path):
+    xy = np.random.default_rng(0).uniform([-88, 41], [-87, 42], (40, 2))
+    xy[3] = 0
+    geopandas.GeoDataFrame(measures, geometry=shapely.points(xy), crs=4326).to_file(tmp_path / "in.gpkg")
+    analysis, output = scored(tmp_path / "in.gpkg", suffix)
+    assert np.flatnonzero(analysis.shapes.isna()).tolist() == [3]
+    read = geopandas.read_file if suffix == ".gpkg" else geopandas.read_parquet
+    np.testing.assert_array_equal(read(output).get_coordinates(), xy)
