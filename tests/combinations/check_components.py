@@ -12,6 +12,7 @@ from .expected import (
     chosen_variables,
     double_centred,
     eigenpairs,
+    offered_rows,
     plain_pca,
     prepared,
 )
@@ -34,6 +35,8 @@ def check_components(case, truth, summary, rows):
     METHODS[method](case, truth, summary, rows, scores)
     if rows is not None and case["--index"]:
         _check_ranks(rows["PC2"].to_numpy(float), rows["PC2_rank"].to_numpy(float, na_value=np.nan))
+    if rows is not None and case["--quantiles"]:
+        _check_quantiles(case, truth, rows, "PC2" if case["--index"] else score_names(rows)[0])
     if rows is not None and case["shapes"] and case["--mapped"] != 0 and not case["--stream"]:
         _check_geography(case, truth, summary, rows, scores)
 
@@ -191,6 +194,15 @@ def _spatialpca(case, truth, summary, rows, scores):
         assert_close(
             found, smooth, "smooth scores", 0.05 if case["--kernel-error"] or case["--max-rank"] else 1e-3
         )
+
+
+def _check_quantiles(case, truth, rows, name):
+    scores = rows[name].to_numpy(float)
+    offered, weights = offered_rows(case, truth)
+    used = offered & ~np.isnan(scores)
+    below = np.average(np.sign(scores[used, None] - scores[used]) + 1, axis=1, weights=weights[used]) / 2
+    assert_close(rows[f"{name}_percentile"][used].to_numpy(float), 100 * below, "percentiles")
+    assert_close(rows[f"{name}_quantile"][used].to_numpy(float), np.ceil(4 * below - 1e-9), "quantiles")
 
 
 def _check_ranks(scores, ranks):

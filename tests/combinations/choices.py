@@ -187,6 +187,7 @@ FIT = (
         "--names": option("Wealth"),
         "--orient": option(SECOND, needs=MEASUREMENTS),
         "--index": option("PC2", needs=PCA | WHOLE),
+        "--quantiles": option(4, needs=PCA | WHOLE),
         "--plane": option("PC3,PC2", needs={"--components": (3,)} | PCA),
         "--null": {None: {}, "rows": {}, "spatial": SHAPES | WHOLE},
         "--resamples": {None: {}, 0: without("--resample-by") | WHOLE, 200: PCA | WHOLE},

@@ -57,6 +57,7 @@ class AnalyzeOptions(SharedOptions, LayoutOptions, total=False):
     names: Names
     orient: Names | Mapping[str, str]
     index: str | None
+    quantiles: int | None
     plane: Names
     null: Literal["spatial", "rows"] | None
     resamples: int | None

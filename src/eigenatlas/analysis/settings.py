@@ -250,6 +250,14 @@ class Settings(Preparation, SharedSettings):
     index: str | None = whole_table_option(
         None, COMPONENTS, "Rank the rows on this component, with intervals for the ranks.", "COMPONENT"
     )
+    quantiles: int | None = whole_table_option(
+        None,
+        COMPONENTS,
+        "Cut the index, by default the first component, into this many groups of equal weight. 1 is the lowest.",
+        "N",
+        parse=int,
+        check=at_least(2),
+    )
     plane: Sequence[str] = option(
         (),
         COMPONENTS,
@@ -337,6 +345,13 @@ class Settings(Preparation, SharedSettings):
     @property
     def reading_layout(self) -> dict[str, Any]:
         return super().reading_layout | self.layout
+
+    @property
+    def ranked(self) -> str | None:
+        """What the rows are ranked on, as it was typed, or None if they are not ranked."""
+        if self.index is None:
+            return None if self.quantiles is None else "1"
+        return str(self.index)
 
     @property
     def draws_maps(self) -> bool:

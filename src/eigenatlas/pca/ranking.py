@@ -12,6 +12,7 @@ from eigenatlas.linalg.rows import read, subset
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.imputations import score_errors
+from eigenatlas.pca.quantiles import quantile_groups
 from eigenatlas.pca.rows import by_rows
 from eigenatlas.pca.uncertainty import Bootstrap
 from eigenatlas.phrases import counted, listed
@@ -26,6 +27,7 @@ class RankedIndex(Summarized):
         name: The component's name.
         table: In the input's order: ``score``, ``rank`` with 1 the highest and ties sharing the better
             rank, and the interval ``rank_low`` to ``rank_high``, which is missing without a bootstrap.
+            Then ``percentile`` and, if asked for, ``quantile``, as from `quantile_groups`.
         shares: Rows by variables: each variable's part of the score. A row's parts sum to its score.
 
     Examples:
@@ -33,7 +35,7 @@ class RankedIndex(Summarized):
         >>> X = [[1, 2, 9], [2, 1, 4], [3, 5, 6], [4, 3, 1], [5, 6, 2]]
         >>> pca = ea.PCA(2).fit(X)
         >>> ea.pca.ranked_index(pca, X).table.columns.tolist()
-        ['score', 'rank', 'rank_low', 'rank_high']
+        ['score', 'rank', 'rank_low', 'rank_high', 'percentile']
     """
 
     name: str
@@ -50,7 +52,13 @@ class RankedIndex(Summarized):
 
 
 def ranked_index(
-    pca: PCA, X: Any, component: str | int = 0, *, bootstrap: Bootstrap | None = None
+    pca: PCA,
+    X: Any,
+    component: str | int = 0,
+    *,
+    bootstrap: Bootstrap | None = None,
+    quantiles: int | None = None,
+    sample_weight: Any = None,
 ) -> RankedIndex:
     """Rank rows by a component, and split each row's score among the variables.
 
@@ -63,6 +71,8 @@ def ranked_index(
         X: The rows to rank: the fit's own or new ones.
         component: Its name, or its position from 0.
         bootstrap: The result of `bootstrap` on this fit, for rank intervals at its level.
+        quantiles: How many groups of equal weight to cut the rows into.
+        sample_weight: The rows' weights, for the percentiles and the groups.
 
     Returns:
         Each row's score and rank, and each variable's part of the score.
@@ -95,6 +105,8 @@ def ranked_index(
     result = table.frame(scores, ["score"])
     for name, values in zip(("rank", "rank_low", "rank_high"), ranks, strict=True):
         result[name] = pd.arrays.IntegerArray(values, values == 0)
+    groups = quantile_groups(scores, quantiles, sample_weight=table.weights(sample_weight))
+    result[groups.columns] = groups.set_axis(result.index)
     shares = np.multiply(Z, coefficients, out=Z)
     return RankedIndex(pca.component_names_[position], result, table.frame(shares, pca.variables_))
 

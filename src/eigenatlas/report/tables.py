@@ -119,7 +119,7 @@ def ranking(analysis: Analysis, index: toolkit.RankedIndex) -> Table:
         frame,
         caption,
         "{:,.0f}".format,
-        {"score": three_decimals},
+        {"score": three_decimals, "percentile": "{:.1f}".format},
     )
 
 

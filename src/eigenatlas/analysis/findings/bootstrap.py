@@ -67,7 +67,7 @@ def _unasked(analysis: Analysis) -> int:
     budget = 1.0 if analysis.inputs.plan.bands is None else BUDGET_FOR_SPECTRA
     if resamples := toolkit.affordable_resamples(analysis.pca, budget):
         return resamples
-    if analysis.roles.resample_by or analysis.settings.index:
+    if analysis.roles.resample_by or analysis.settings.ranked:
         return FEWEST_RESAMPLES
     analysis.notes.append(
         Note("Drew no bootstrap intervals, which are slow on a table this large. ", remedy, " does.")

@@ -21,13 +21,22 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
     name = "ranking"
 
     def applies(self, inputs: Inputs[Settings], /) -> bool:
-        return inputs.settings.index is not None
+        return inputs.settings.ranked is not None
 
     def compute(self, analysis: Analysis, /) -> toolkit.RankedIndex:
         from eigenatlas.analysis.ordinary_pca import find_component
 
-        component = find_component(analysis.pca, str(analysis.settings.index))
-        return toolkit.ranked_index(analysis.pca, analysis.values, component, bootstrap=analysis.bootstrap)
+        component = find_component(analysis.pca, str(analysis.settings.ranked))
+        rows = analysis.fit_rows
+        weights = 1.0 * rows.used if rows.weights is None else rows.weights_of_all
+        return toolkit.ranked_index(
+            analysis.pca,
+            analysis.values,
+            component,
+            bootstrap=analysis.bootstrap,
+            quantiles=analysis.settings.quantiles,
+            sample_weight=weights,
+        )
 
     def columns(self, _analysis: Analysis, index: toolkit.RankedIndex, /) -> pd.DataFrame:
         return rank_columns(index)
