@@ -193,7 +193,7 @@ def test_a_mistake_is_named_with_its_row(run, row, phrases):
         (pd.DataFrame({"column": ["age"], "role": ["ignore"]}), "needs a column 'name'"),
         (book(age={"tranform": "log"}), "Did you mean 'transform'"),
         (book(age={"role": "weight"}, rent={"role": "weight"}), "Only one column can be the weight"),
-        (book(age={"direction": "+"}), "Leave its direction blank"),
+        (book(age={"direction": "north"}), "There is no direction"),
         (book(town={"role": "variable"}), "'town' holds text"),
         ({"age": "log"}, "takes a file's name or a DataFrame"),
         ("absent.csv", "absent.csv"),

@@ -91,6 +91,11 @@ class Analysis(Result[Settings]):
         cells = self.roles.to_frame().set_index("name").loc[plan.columns].drop(columns="why")
         choices = {key: list(column) for key, column in cells.items() if column.any()}
         limits = self.roles.gap_limits.reindex(columns=plan.columns).to_numpy(dtype=float)
+        stored = {
+            each.name: each.stored(self, found)
+            for each in self.findings
+            if each.stores and (found := self.found(each.name)) is not None
+        }
         return Model(
             plan.columns,
             steps,
@@ -99,6 +104,7 @@ class Analysis(Result[Settings]):
             choices,
             limits,
             self.dataset.layout,
+            {name: part for name, part in stored.items() if part is not None},
         )
 
     @cached_property

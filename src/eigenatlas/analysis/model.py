@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,14 @@ from eigenatlas.errors import InputError
 from eigenatlas.pca import RowDiagnostics
 from eigenatlas.phrases import counted, listed
 from eigenatlas.summaries import Summarized
+
+
+class Classifier(Protocol):
+    """What a finding leaves in a model, to give new rows further columns. As a dataclass, it can be saved."""
+
+    def columns(self, scores: pd.DataFrame, table: Any, /) -> pd.DataFrame:
+        """The columns for these rows. A row's cells depend on no other row, so batches can be scored apart."""
+        ...
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -43,6 +51,7 @@ class Model(Summarized):
         choices: The filled columns of its `codebook`, each with a cell for every one of ``columns``.
         gap_limits: A row of low and one of high limits. A conventional code at or beyond them is a gap.
         layout: The option ``long`` or ``transpose``, if its own table needed one.
+        classifiers: By the name of a finding, what places new rows among the fit's, such as an index's cut points.
     """
 
     columns: Sequence[str]
@@ -52,6 +61,7 @@ class Model(Summarized):
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     gap_limits: Floats | None = None
     layout: Mapping[str, Any] = field(default_factory=dict)
+    classifiers: Mapping[str, Classifier] = field(default_factory=dict)
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
@@ -177,9 +187,16 @@ class Model(Summarized):
             table: As for `project`.
 
         Returns:
-            The scores. For an ordinary PCA, also T², Q and whether the row is odd for this model.
+            The scores. For an ordinary PCA, also T², Q and whether the row is odd for this model. Then the
+            columns of the ``classifiers``.
         """
-        return self.method.apply(self, self._arranged(table))
+        table = self._arranged(table)
+        results = self.method.apply(self, table)
+        if not self.classifiers:
+            return results
+        scores = results.iloc[:, : self.estimator.n_components_]
+        more = (each.columns(scores, table) for each in self.classifiers.values())
+        return pd.concat([results, *more], axis="columns")
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return "Model", {

@@ -67,7 +67,7 @@ def check_pca(inputs: Inputs[Settings], variables: pd.Index) -> None:
 
 def _unfitted(inputs: Inputs[Settings], variables: pd.Index, named: bool) -> PCA:
     settings, is_spectra = inputs.settings, inputs.plan.bands is not None
-    naming = naming_options(settings, list(variables))
+    naming = naming_options(settings, list(variables), inputs.codebook.directions)
     rule = SHARE_FOR_SPECTRA if is_spectra else "parallel"
     is_count = isinstance(settings.components, Integral)
     return PCA(
@@ -83,14 +83,19 @@ def _unfitted(inputs: Inputs[Settings], variables: pd.Index, named: bool) -> PCA
     )
 
 
-def naming_options(settings: Settings, variables: Sequence[str]) -> dict[str, Any]:
-    """The arguments ``names`` and ``orient``, as every estimator takes them."""
+def naming_options(
+    settings: Settings, variables: Sequence[str], directions: Mapping[str, int]
+) -> dict[str, Any]:
+    """The arguments ``names`` and ``orient``, as every estimator takes them. An option wins over the directions."""
     names = list(split_names(settings.names))
     if taken := [name for name in names if name.casefold() in ("t2", "q", "odd")]:
         raise InputError(
             f"A component cannot be named {listed(taken)}: the scores have such a column already."
         )
-    return {"names": names or None, "orient": _orientation(settings.orient, variables, names)}
+    orient = _orientation(settings.orient, variables, names)
+    if directions:
+        orient = {**(orient or {}), None: directions}
+    return {"names": names or None, "orient": orient}
 
 
 def _orientation(

@@ -62,6 +62,7 @@ class Entry:
         gaps: Its codes for a missing value.
         per: The column that it is divided by.
         transform: What is done to it after that.
+        direction: ``+`` if more of it should raise the index, and ``-`` if it should lower it.
         error: The column that holds its 90% margin of error.
         why: The reasons for the choices that the rules made.
         value_labels: Each code with the name of its category, if the file gives those.
@@ -75,6 +76,7 @@ class Entry:
     gaps: tuple[str, ...] = ()
     per: str = ""
     transform: str = ""
+    direction: str = ""
     error: str = ""
     why: tuple[str, ...] = ()
     value_labels: tuple[tuple[str, str], ...] = ()
@@ -198,6 +200,11 @@ class Codebook:
     def of_variables(self, field: str) -> dict[str, str]:
         """This field of each variable that has it filled."""
         return {name: value for name in self.variables if (value := getattr(self.entries[name], field))}
+
+    @property
+    def directions(self) -> dict[str, int]:
+        """1 for each variable that should raise the index, and -1 for each that should lower it."""
+        return {name: int(f"{sign}1") for name, sign in self.of_variables("direction").items()}
 
     @cached_property
     def labels(self) -> dict[str, str]:

@@ -20,9 +20,12 @@ _SPELLINGS = {
     "numeric": "number",
     "categorical": "category",
 }
+# A spreadsheet takes a lone sign for the start of a formula, so people type these too.
+_DIRECTIONS = dict.fromkeys(("+", "1", "+1", "plus", "positive", "up"), "+") | dict.fromkeys(
+    ("-", "-1", "minus", "negative", "down"), "-"
+)
 # Cells that a codebook has, but that no analysis can honour.
 _UNSUPPORTED = {
-    "direction": "Point a component with the option orient instead.",
     "domain": "Every variable counts alike.",
 }
 
@@ -74,9 +77,19 @@ def _entry(row: int, texts: dict[str, str]) -> Entry:
         tuple(NONE if code.casefold() == NONE else code for code in codes),
         texts["per"],
         _one_of("transform", texts["transform"], (*TRANSFORMS, NONE)),
-        texts["error"],
+        direction=_direction(texts["direction"]),
+        error=NONE if texts["error"].casefold() == NONE else texts["error"],
         row=row,
     )
+
+
+def _direction(text: str) -> str:
+    sign = _DIRECTIONS.get(re.sub("[−–—]", "-", text).casefold(), "")
+    if text and not sign:
+        raise InputError(
+            f"There is no direction {text!r}. Use + if more of it should raise the index, or else -."
+        )
+    return sign
 
 
 def _one_of(column: str, text: str, choices: Iterable[str]) -> str:
@@ -96,7 +109,9 @@ def by_column(entries: Iterable[Entry], columns: Sequence[str]) -> dict[str, Ent
         try:
             found = {entry.name: True} if entry.name in known else match_columns([entry.name], columns)
             others = {
-                key: find_column(name, columns) for key in ("per", "error") if (name := getattr(entry, key))
+                key: find_column(name, columns)
+                for key in ("per", "error")
+                if (name := getattr(entry, key)) and (key, name) != ("error", NONE)
             }
             if found.get(others.get("per", "")):
                 raise InputError(f"{entry.name} cannot be divided by itself.")

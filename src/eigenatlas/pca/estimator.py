@@ -1,6 +1,6 @@
 """The PCA estimator."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from typing import Any, Self
@@ -20,6 +20,7 @@ from eigenatlas.pca import gaps, lazy
 from eigenatlas.pca.fitted import AccumulatedMoments, Fitted
 from eigenatlas.pca.fitting import fit_moments, fit_table
 from eigenatlas.pca.options import check_options
+from eigenatlas.pca.orientation import Orient
 from eigenatlas.pca.sample import RowSample
 from eigenatlas.pca.sums import BlockSums
 from eigenatlas.pca.tables import Table, as_table
@@ -44,6 +45,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         whiten: Whether to rescale the scores to unit variance.
         rotation: None, or "varimax" to rotate the kept components toward a few strong variables each.
         orient: A variable that shall count as high on PC1, or a mapping from components to such variables.
+            In that, ``{"poverty": 1, "income": -1}`` can stand for a variable, and None for all other components.
         names: Names for the first components, in place of PC1, PC2, ...
         missing: What to do with gaps: "raise" an error, "drop" their rows from the fit and score them as
             NaN, or "impute" them by regularised iterative PCA.
@@ -90,7 +92,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         min_components: int = 1,
         whiten: bool = False,
         rotation: str | None = None,
-        orient: Hashable | Mapping[str | int, Hashable] | None = None,
+        orient: Orient = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
         seed: Seed = 0,

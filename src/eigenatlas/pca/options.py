@@ -30,7 +30,8 @@ def check_options(pca: Any, variables: pd.Index) -> None:
     if pca.names is not None:
         _check_names(pca.names, len(variables))
     if pca.orient is not None:
-        require_columns(orientations(pca.orient).values(), variables, "the fit, to orient a component by")
+        named = [name for signs in orientations(pca.orient).values() for name in signs]
+        require_columns(named, variables, "the fit, to orient a component by")
 
 
 def fixed_count(n_components: object) -> int | None:

@@ -1,6 +1,5 @@
 """What MULTISPATI and SpatialPCA share with PCA: one set of loadings, and the tables that follow from it."""
 
-from collections.abc import Hashable, Mapping
 from copy import copy
 from typing import Any, ClassVar
 
@@ -14,7 +13,7 @@ from eigenatlas.arrays import Floats
 from eigenatlas.linalg.rows import read
 from eigenatlas.pca.fitted import Fitted
 from eigenatlas.pca.options import check_options
-from eigenatlas.pca.orientation import orientation_signs
+from eigenatlas.pca.orientation import Orient, orientation_signs
 from eigenatlas.pca.tables import Table, as_table
 from eigenatlas.phrases import counted, listed
 from eigenatlas.spatial.inputs import values_of
@@ -47,7 +46,7 @@ class Components(Fitted, BaseEstimator):
     n_components: int
     ddof: int
     missing: str
-    orient: Hashable | Mapping[str | int, Hashable] | None
+    orient: Orient
     covariances_: Floats
 
     def __sklearn_tags__(self) -> Any:

@@ -5,7 +5,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from datetime import date, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -36,6 +36,7 @@ def kinds() -> dict[str, str]:
         "eigenatlas.analysis.model:Model",
         *STORED_STEPS,
         *(method.stores for method in COMPONENTS.methods),
+        *(finding.stores for finding in COMPONENTS.findings if finding.stores),
     ]
     return {place.partition(":")[2]: place for place in stored}
 
@@ -171,7 +172,7 @@ def _encode(value: Any, arrays: list[Any]) -> Any:
 
 def _parts(fitted: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """What the constructor takes, and what fitting added."""
-    if isinstance(fitted, Model):
+    if is_dataclass(fitted):
         return {field.name: getattr(fitted, field.name) for field in fields(fitted)}, {}
     if not all(hasattr(fitted, name) for name in fitted.stored_attributes):
         raise InputError(f"This {type(fitted).__name__} is not fitted yet. Call fit before saving it.")

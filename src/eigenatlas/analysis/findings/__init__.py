@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from eigenatlas.analysis.inputs import Inputs
+    from eigenatlas.analysis.model import Classifier
     from eigenatlas.data.source import Mergeable
     from eigenatlas.options import Options
 
@@ -27,6 +28,7 @@ class Finding(Protocol[Analysed, Value]):
             summary. Otherwise it is skipped there, and its options should rule out streaming.
         needs_second_pass: Whether it is worth reading a streamed table again, when nothing else asks for that.
         on_demand: Whether it waits until it is read. Such a finding adds no notes and refuses nothing.
+        stores: The class of what a saved model keeps of it, as ``module:name``, if it keeps anything.
     """
 
     name: str
@@ -35,6 +37,7 @@ class Finding(Protocol[Analysed, Value]):
     streams: bool = False
     needs_second_pass: bool = False
     on_demand: bool = False
+    stores: str = ""
 
     def check(self, _settings: Any, /) -> None:
         """Refuse settings that it cannot honour, before anything is read."""
@@ -54,6 +57,10 @@ class Finding(Protocol[Analysed, Value]):
 
     def columns(self, _analysis: Analysed, _value: Value, /) -> pd.DataFrame | None:
         """Its columns in the scores of a table in memory."""
+        return None
+
+    def stored(self, _analysis: Analysed, _value: Value, /) -> Classifier | None:
+        """What gives new rows its columns, if it `stores` anything."""
         return None
 
     def json(self, _analysis: Analysed, _value: Value, /) -> dict[str, Any]:

@@ -38,7 +38,9 @@ class SpatialMethod(ComponentMethod[S]):
         from eigenatlas.analysis.ordinary_pca import naming_options
 
         shared = {"scale": pca.scale, "ddof": pca.ddof, "seed": pca.seed, "missing": "drop"}
-        return shared | naming_options(inputs.settings, list(inputs.values.columns))
+        return shared | naming_options(
+            inputs.settings, list(inputs.values.columns), inputs.codebook.directions
+        )
 
     def shuffles(self, inputs: Inputs[ShuffleSettings], usual: int, most_rows: int) -> int:
         """How many shuffles the test gets: unasked, the ``usual`` number on up to ``most_rows`` rows."""

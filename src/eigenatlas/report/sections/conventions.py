@@ -33,7 +33,12 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
         if analysis.geography is not None:
             yield "Spatial statistics count each place once, whatever its weight."
     signs = ", unless it was oriented by a variable" if settings.orient else ""
-    yield f"A component's sign is arbitrary, so each points the way that makes its largest loading positive{signs}."
+    way = (
+        "agrees best with the codebook's directions"
+        if analysis.roles.directions
+        else "makes its largest loading positive"
+    )
+    yield f"A component's sign is arbitrary, so each points the way that {way}{signs}."
     yield from analysis.method.conventions
     if pca.rotation is not None:
         yield "The components are rotated by varimax, with Kaiser's normalisation."

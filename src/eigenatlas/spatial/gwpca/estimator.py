@@ -1,6 +1,6 @@
 """The GWPCA estimator."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -18,6 +18,7 @@ from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors
 from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.pca import PCA
+from eigenatlas.pca.orientation import Orient
 from eigenatlas.pca.seeds import Seeded
 from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted
@@ -121,7 +122,7 @@ class GWPCA(Seeded, BaseEstimator):
         adaptive: bool = True,
         scale: bool = True,
         ddof: int = 1,
-        orient: Hashable | Mapping[str | int, Hashable] | None = None,
+        orient: Orient = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
         seed: Seed = 0,

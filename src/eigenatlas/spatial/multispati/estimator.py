@@ -1,6 +1,6 @@
 """The MULTISPATI estimator."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import NotFiniteError
 from eigenatlas.notes import Setting
+from eigenatlas.pca.orientation import Orient
 from eigenatlas.pca.tables import Table
 from eigenatlas.spatial.components import Components, fewer_than_asked
 from eigenatlas.spatial.inputs import complete_rows, left_out, require_rows, values_of
@@ -74,7 +75,7 @@ class Multispati(TransformerMixin, Components):
         style: str = "row",
         scale: bool = True,
         ddof: int = 1,
-        orient: Hashable | Mapping[str | int, Hashable] | None = None,
+        orient: Orient = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
         seed: Seed = 0,

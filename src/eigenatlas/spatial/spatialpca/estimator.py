@@ -1,6 +1,6 @@
 """The SpatialPCA estimator."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from typing import Any, ClassVar, Self
 
@@ -17,6 +17,7 @@ from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import subset
 from eigenatlas.linalg.solvers import column_factors, total_variance
 from eigenatlas.notes import Note, Setting, caution
+from eigenatlas.pca.orientation import Orient
 from eigenatlas.spatial import inputs
 from eigenatlas.spatial.components import Components, fewer_than_asked
 from eigenatlas.spatial.spatialpca.bandwidth import CrossValidator, choose, narrow_bandwidth_notes
@@ -116,7 +117,7 @@ class SpatialPCA(Components):
         max_rank: int = 5000,
         scale: bool = True,
         ddof: int = 1,
-        orient: Hashable | Mapping[str | int, Hashable] | None = None,
+        orient: Orient = None,
         names: Sequence[str] | None = None,
         missing: str = "raise",
         seed: Seed = 0,
