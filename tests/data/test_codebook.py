@@ -190,6 +190,7 @@ def test_a_mistake_is_named_with_its_row(run, row, phrases):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
+        (pd.DataFrame({"name": ["age"], "gaps": ["24,2"]}), "Is 24,2 one code for gaps or several"),
         (pd.DataFrame({"column": ["age"], "role": ["ignore"]}), "needs a column 'name'"),
         (book(age={"tranform": "log"}), "Did you mean 'transform'"),
         (book(age={"role": "weight"}, rent={"role": "weight"}), "Only one column can be the weight"),

@@ -114,7 +114,7 @@ def test_a_code_in_the_last_of_many_rows_is_found_and_comes_back(run, stream):
     fit = run(f"fit long.csv {stream} --supplementary beside --scores out.csv --json").json
     assert_allclose(fit["eigenvalues"], eigenvalues(table.replace(-999, np.nan)[[*"abc"]]))
     assert "-999 in a (1); 9999 in beside (1)" in " ".join(fit["notes"])
-    out = pd.read_csv("out.csv")
+    out = pd.read_csv("out.csv", low_memory=False)
     assert out.loc[out["PC1"].isna(), "a"].tolist() == [-999]
 
 

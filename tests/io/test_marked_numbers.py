@@ -99,3 +99,11 @@ def test_a_code_for_gaps_matches_its_rounded_spelling(suffix, stored, tmp_path):
     table = ea.read(tmp_path / f"t{suffix}", gaps=["-3.4028235e38", -999.9, "none"])
     assert table.a.isna().tolist() == [False, True, True, False]
     assert table.toilet.tolist() == ["none", "pit", "flush", "none"]
+
+
+@pytest.mark.parametrize("mark", ["**", "(X)", "Suppressed", "Unknown"])
+def test_withheld_figures_are_gaps_and_their_rows_are_kept(mark, read_text):
+    table = read_text(f"area,jobs,pay,kind\nA,{mark},{mark},{mark}\nB,160,4.4,x\nC,180,3.6,y\nD,90,2.5,x\n")
+    assert table["jobs"].isna().tolist() == [True, False, False, False]
+    assert table["pay"].sum() == 10.5
+    assert table["kind"][0] == mark

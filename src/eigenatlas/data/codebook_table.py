@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from eigenatlas.data.codebook import CELL_ROLES, COLUMNS, KINDS, NONE, TRANSFORMS, Entry, Role
+from eigenatlas.data.gaps import CONVENTIONAL, matches, numbers_among
 from eigenatlas.data.names import find_column, match_columns
 from eigenatlas.errors import InputError
 from eigenatlas.phrases import suggestion
@@ -68,13 +70,12 @@ def _entry(row: int, texts: dict[str, str]) -> Entry:
     roles = tuple(Role(_one_of("role", word, CELL_ROLES)) for word in re.findall(r"[^\s,;]+", texts["role"]))
     if Role.IGNORE in roles and len(roles) > 1:
         raise InputError("A column that is ignored cannot have another role.")
-    codes = ("".join(groups) for groups in _CODE.findall(texts["gaps"]))
     return Entry(
         texts["name"],
         " ".join(texts["label"].split()),
         roles,
         _one_of("kind", texts["kind"], KINDS),
-        tuple(NONE if code.casefold() == NONE else code for code in codes),
+        _codes(texts["gaps"]),
         texts["per"],
         _one_of("transform", texts["transform"], (*TRANSFORMS, NONE)),
         direction=_direction(texts["direction"]),
@@ -90,6 +91,16 @@ def _direction(text: str) -> str:
             f"There is no direction {text!r}. Use + if more of it should raise the index, or else -."
         )
     return sign
+
+
+def _codes(cell: str) -> tuple[str, ...]:
+    for pair in re.findall(r"[\d.]+(?:,[\d.]+)+", cell):
+        if not matches(np.array(numbers_among(pair.split(","))), CONVENTIONAL).all():
+            raise InputError(
+                f"Is {pair} one code for gaps or several? Write a decimal point, and divide codes by spaces."
+            )
+    codes = ("".join(groups) for groups in _CODE.findall(cell))
+    return tuple(NONE if code.casefold() == NONE else code for code in codes)
 
 
 def _one_of(column: str, text: str, choices: Iterable[str]) -> str:

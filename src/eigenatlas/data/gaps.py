@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,7 @@ def numbers_among(marks: Iterable[str]) -> list[float]:
     numbers = []
     for mark in marks:
         with suppress(ValueError):
-            numbers.append(float(mark.replace(",", ".").replace("−", "-")))
+            numbers.append(float(normalize("NFKC", mark).replace(",", ".").replace("−", "-")))
     return numbers
 
 

@@ -165,7 +165,7 @@ def refuse_long(table: pd.DataFrame, variables: list[str], is_whole: bool) -> No
     for name in sorted(shares, key=lambda name: (-round(shares[name], 9), "code" in words(name))):
         # The first rows of a large file that is sorted by indicator may hold only one value of each row.
         is_sorted = likely and not is_whole and len(variables) <= 3 and codes[name].is_monotonic_increasing
-        if is_sorted or ((likely or shares[name] > 0.5) and _is_crossed(table, name, value)):
+        if is_sorted or ((likely or 0.5 < shares[name] < 1 - 1e-9) and _is_crossed(table, name, value)):
             raise InputError(
                 f"The table has one value to a row: {name} says what each {value} measures. ",
                 Setting("long", f"{name},{value}"),

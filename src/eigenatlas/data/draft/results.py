@@ -6,7 +6,7 @@ import pandas as pd
 
 _SCORE = re.compile(r"PC(\d+)(_\d+)?")
 _OTHERS = re.compile(r"(geary_(local|p_value)|match_(matches|p_value)|local_variance)(_\d+)?")
-_OF_A_SCORE = re.compile(r"(.+)_(rank|rank_low|rank_high|local_moran|p_value|lag)(_\d+)?")
+_OF_A_SCORE = re.compile(r"(.+)_(rank|rank_low|rank_high|percentile|quantile|local_moran|p_value|lag)(_\d+)?")
 
 
 def find_results(sample: pd.DataFrame, numeric: list[str]) -> list[str]:

@@ -16,6 +16,8 @@ GAPS = (
     *TEXT_GAPS,
     *("na", "Na", "N/a", "n.a.", "N.A.", "n.a", "NAN", "Nan", "-nan", "Null", "None", "none", "\\N"),
     *("-", "--", "---", "–", "—", "−", ".", "..", "...", "…", ":", "?", "missing", "Missing"),
+    # Statistical offices put these in place of figures that they withhold.
+    *("*", "**", "***", "(X)", "(D)", "(S)", "(NA)", "Suppressed", "suppressed", "Unknown", "unknown"),
     *("#NA", "#NV", "#N/D", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 )
 UNITS = ("", "%", "$", "€", "£", "¥")
