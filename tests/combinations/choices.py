@@ -28,6 +28,7 @@ BANDS = SPECTRA | {"--spectra": (None, True)}
 PLAIN_TEXT = {"format": tuple(kind for kind in TEXT if kind != "gz")}
 TABLES = {"format": (*TEXT, *WORKBOOKS, *PARQUET)}
 PCA = {"--method": (None,)}
+RANKABLE = {"--method": (None, "multispati", "spatialpca")}
 MAPS = SHAPES | WHOLE | {"--mapped": (None, 1)}
 
 TABLE = {
@@ -186,8 +187,8 @@ FIT = (
         "--components": option(2, 3, 0.8, "kaiser", "broken-stick", "elbow"),
         "--names": option("Wealth"),
         "--orient": option(SECOND, needs=MEASUREMENTS),
-        "--index": option("PC2", needs=PCA | WHOLE),
-        "--quantiles": option(4, needs=PCA | WHOLE),
+        "--index": option("PC2", needs=RANKABLE | WHOLE),
+        "--quantiles": option(4, needs=RANKABLE | WHOLE),
         "--plane": option("PC3,PC2", needs={"--components": (3,)} | PCA),
         "--null": {None: {}, "rows": {}, "spatial": SHAPES | WHOLE},
         "--resamples": {None: {}, 0: without("--resample-by") | WHOLE, 200: PCA | WHOLE},

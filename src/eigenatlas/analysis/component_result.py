@@ -18,6 +18,7 @@ from eigenatlas.analysis.settings import Settings
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.errors import InputError
 from eigenatlas.pca import PCA, Bootstrap, RankedIndex, RowDiagnostics
+from eigenatlas.pca.ranking import Composite
 from eigenatlas.phrases import counted, listed
 
 if TYPE_CHECKING:
@@ -193,6 +194,22 @@ class Analysis(Result[Settings]):
     def index(self) -> RankedIndex | None:
         """The rows ranked on the component that ``index=`` names, if it names one."""
         return self.found("ranking")
+
+    @cached_property
+    def composite(self) -> Composite:
+        """What the index is made of. If none is named, it is the first component."""
+        asked = self.settings.ranked or "1"
+        return Composite.of(self.fit, f"PC{asked}" if asked.isdigit() else asked)
+
+    @property
+    def index_phrase(self) -> str:
+        """What sentences call the index."""
+        return "the index" if self.composite.position is None else self.composite.name
+
+    @property
+    def row_shares(self) -> Floats:
+        """Each row's share of the weight that the groups of an index divide."""
+        return self.fit_rows.counts / self.fit_rows.counts.sum()
 
     @property
     def rows_judged(self) -> bool:

@@ -68,7 +68,10 @@ class Inputs(Generic[S]):
     @cached_property
     def values(self) -> pd.DataFrame:
         """The variables after the steps."""
-        values = self.measured
+        return self.prepared(self.measured)
+
+    def prepared(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Measured values after the steps."""
         for step in self.plan.steps:
             values = step.transform(values)
         return values

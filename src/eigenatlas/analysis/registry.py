@@ -6,6 +6,7 @@ from eigenatlas.analysis.findings.cautions import CautionsFinding
 from eigenatlas.analysis.findings.closeness import ClosenessFinding
 from eigenatlas.analysis.findings.comparison import ComparisonFinding
 from eigenatlas.analysis.findings.count import CountFinding
+from eigenatlas.analysis.findings.directions import DirectionsFinding
 from eigenatlas.analysis.findings.geography import GeographyFinding
 from eigenatlas.analysis.findings.maps import MapsFinding
 from eigenatlas.analysis.findings.meaning import MeaningFinding
@@ -50,6 +51,7 @@ COMPONENTS = Workflow(
         ClosenessFinding(),
         BandsFinding(),
         RankingFinding(),
+        DirectionsFinding(),
         GeographyFinding(),
         ComparisonFinding(),
         OddRowsFinding(),

@@ -34,11 +34,15 @@ class FitRows:
         weights[self.used] = self.weights
         return weights
 
+    @property
+    def counts(self) -> Floats:
+        """How much each row counts: its weight, or 1, or 0 outside the fit."""
+        weights = self.weights_of_all
+        return 1.0 * self.used if weights is None else weights
+
     def sample(self, values: Matrix, start: int, offered: Mask | None) -> RowSample:
         """The sample of the used rows, by their position among all, which a batch knows too."""
-        return RowSample.of(
-            values, 1.0 * self.used if self.weights is None else self.weights_of_all, start, offered
-        )
+        return RowSample.of(values, self.counts, start, offered)
 
     def of(self, data: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
         """The used rows of a table or column, uncopied if all are used."""

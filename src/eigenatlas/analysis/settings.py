@@ -248,7 +248,10 @@ class Settings(Preparation, SharedSettings):
         many=True,
     )
     index: str | None = whole_table_option(
-        None, COMPONENTS, "Rank the rows on this component, with intervals for the ranks.", "COMPONENT"
+        None,
+        COMPONENTS,
+        "Rank the rows on this component, with intervals. all sums the kept components by their variance.",
+        "COMPONENT|all",
     )
     quantiles: int | None = whole_table_option(
         None,

@@ -206,6 +206,11 @@ class Codebook:
         """1 for each variable that should raise the index, and -1 for each that should lower it."""
         return {name: int(f"{sign}1") for name, sign in self.of_variables("direction").items()}
 
+    @property
+    def margins(self) -> dict[str, str]:
+        """The column with the margin of error of each variable that has one."""
+        return {name: margin for name, margin in self.of_variables("error").items() if margin != NONE}
+
     @cached_property
     def labels(self) -> dict[str, str]:
         """The label of each column that has one. A label that could mean two columns gets its column's name."""

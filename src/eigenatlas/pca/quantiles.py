@@ -42,6 +42,12 @@ class Distribution:
         tied = np.add.reduceat(np.ones(len(order)) if weights is None else weights[order], starts)
         return cls(rising[starts], 100 * (tied.cumsum() - tied / 2) / tied.sum())
 
+    def thinned(self, steps: int) -> "Distribution":
+        """With only the scores on either side of each of so many even steps in the percentile."""
+        after = np.searchsorted(self.percentiles, np.linspace(0, 100, steps + 1))
+        kept = np.unique(np.clip([after - 1, after], 0, len(self.scores) - 1))
+        return Distribution(self.scores[kept], self.percentiles[kept])
+
     def percentiles_of(self, scores: Floats) -> Floats:
         """Between the known scores it interpolates, and beyond them it is 0 or 100."""
         found = np.interp(scores, self.scores, self.percentiles)

@@ -44,6 +44,7 @@ class Bootstrap(Summarized):
         level: The intervals' confidence.
         coefficients: Resamples by variables by components: each refit's weights for the fit's scaled rows.
         gap_models: After imputation, what the gaps in those rows were drawn from.
+        variances: Resamples by components: each refit's variances.
 
     Examples:
         >>> import eigenatlas as ea
@@ -61,6 +62,7 @@ class Bootstrap(Summarized):
     level: float
     coefficients: Floats
     gap_models: list[GapModel] = field(default_factory=list)
+    variances: Floats | None = None
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         facts = {
@@ -144,6 +146,7 @@ def bootstrap(
         level=level,
         coefficients=coefficients,
         gap_models=gap_models,
+        variances=variances,
     )
 
 

@@ -13,6 +13,7 @@ from .maps import box_map as box_map
 from .maps import category_map as category_map
 from .maps import cluster_map as cluster_map
 from .maps import links_map as links_map
+from .maps import quantile_map as quantile_map
 from .maps import significance_map as significance_map
 from .maps import value_map as value_map
 from .moran import moran_scatter as moran_scatter

@@ -22,6 +22,7 @@ HATCHES = (None, "/" * 5, "\\" * 5, "-" * 5, "|" * 5)
 MOST_GROUPS = len(colors.GROUPS) * len(MARKERS)
 NO_VALUE = "No value"
 SHADES = 63
+MOST_LISTED_QUANTILES = 10
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,20 @@ class Classes:
         missing = "" if known.all() else with_count(NO_VALUE, int((~known).sum()))
         classes = cls.of(codes, [ClassStyle("", color) for color in palette], title)
         return replace(classes, bar=ColorBar(palette, ticks, title, missing))
+
+    @classmethod
+    def quantiles(cls, groups: pd.Series, count: int | None) -> "Classes":
+        """Groups numbered from 1 to ``count``. Too many for a legend become a scale."""
+        data = numbers(groups, "A map of quantiles", "Use quantile_groups to number them.")
+        known = data[~np.isnan(data)]
+        count = int(known.max(initial=2)) if count is None else count
+        if not np.isin(known, np.arange(1, count + 1)).all():
+            raise InputError(f"The groups must be whole numbers from 1 to {count:,}.")
+        palette = colors.ramp(colors.QUANTILES, min(count, SHADES), 0.1, 0.9)
+        if count > MOST_LISTED_QUANTILES:
+            return cls.scaled(data, 0.5, count + 0.5, palette, title_of(groups))
+        names = ["1 (lowest)", *map(str, range(2, count)), f"{count} (highest)"]
+        return cls.of(np.nan_to_num(data) - 1, list(map(ClassStyle, names, palette)), title_of(groups))
 
     @classmethod
     def groups_or_ramp(cls, values: pd.Series) -> "Classes":

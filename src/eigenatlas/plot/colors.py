@@ -41,6 +41,8 @@ MATCH = {"Match": "#1b7837"}
 
 DIVERGING = "RdBu_r"
 SEQUENTIAL = "viridis"
+# Its middle is yellow, since a white group would pass for a hole in the map.
+QUANTILES = "RdYlBu_r"
 BY_POSITION = "plasma"
 
 

@@ -54,6 +54,33 @@ def _cuts(boxes: "BoxClasses") -> str:
     return f"Quartiles: {first}, {median} and {third}. Outliers lie below {low} or above {high}."
 
 
+def quantile_map(groups: Any, geo: Any, count: int | None = None, ax: Axes | None = None) -> Axes:
+    """Map the groups of an index, such as its fifths, from blue for the lowest to red for the highest.
+
+    >>> import eigenatlas as ea, matplotlib.pyplot as plt
+    >>> xy = [(x, y) for x in range(6) for y in range(6)]
+    >>> thirds = ea.pca.quantile_groups([y for _, y in xy], 3)["quantile"]
+    >>> ax = ea.plot.quantile_map(thirds, xy)
+    >>> plt.close(ax.figure)
+
+    Args:
+        groups: Each row's group, from 1 for the lowest.
+        geo: The rows' shapes.
+        count: How many groups there are. By default, the highest that occurs.
+        ax: Where to draw. By default, a new figure.
+
+    Returns:
+        The Axes that holds the figure.
+    """
+    outlines = Outlines.of(geo)
+    classes = Classes.quantiles(_matched(groups, outlines), count)
+    if classes.bar is None:
+        return shown_in_legend(classes, outlines, ax)
+    frame = map_frame(outlines, ax)
+    paint(frame, outlines, classes)
+    return frame.finish(without_shapes(outlines), classes.bar)
+
+
 def cluster_map(result: Any, geo: Any, ax: Axes | None = None) -> Axes:
     """Map the clusters that a local statistic found, in GeoDa's colours.
 

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from eigenatlas.arrays import Floats
+from eigenatlas.pca.ranking import SUM_NAME
 from eigenatlas.plot import colors
 from eigenatlas.plot.classes import row_name, row_names, title_of
 from eigenatlas.plot.frame import Frame, padded, round_ticks
@@ -17,7 +18,7 @@ _RANKS_AT_EACH_END = 15
 
 
 def ranks(index: Any, labels: Any = None, ax: Axes | None = None) -> Axes:
-    """Draw the rows' ranks on an index, each with its bootstrap interval. Of many, 15 at either end.
+    """Draw the rows' ranks on an index, each with its interval. Of many, 15 at either end.
 
     >>> import eigenatlas as ea, matplotlib.pyplot as plt
     >>> from sklearn.datasets import load_iris
@@ -50,12 +51,12 @@ def ranks(index: Any, labels: Any = None, ax: Axes | None = None) -> Axes:
         y[end:] += 1
         notes.insert(0, f"Shown: the {end} highest and the {end} lowest of {count:,} rows.")
     frame.names("y", texts)
-    title = f"Rank on {title_of(index) or 'the index'} (1 is the highest)"
+    title = f"Rank on {title_of(index) if title_of(index) not in ('', SUM_NAME) else 'the index'} (1 is the highest)"
     rank, low, high = _rank_axis(frame, title, spans[rows], count).T
     frame.grid("x")
     if np.isfinite(low).any():
         intervals(frame, y, (low, high), colors.PRIMARY, horizontal=True)
-        notes.insert(0, "Whiskers: bootstrap intervals.")
+        notes.insert(0, "Whiskers: rank intervals.")
     line(frame, rank, y, colors.PRIMARY, linestyle="none", marker="o", markersize=3.6, zorder=3)
     return frame.finish(" ".join(notes).strip())
 

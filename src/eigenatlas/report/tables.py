@@ -106,23 +106,6 @@ def row_names(analysis: Analysis) -> pd.Index:
     return pd.Index(analysis.labels, name=analysis.row_heading)
 
 
-def ranking(analysis: Analysis, index: toolkit.RankedIndex) -> Table:
-    frame = index.table.set_axis(row_names(analysis)).dropna(subset="score").dropna(axis="columns", how="all")
-    frame = frame.sort_values("rank", kind="stable").rename(columns=lambda name: name.replace("_", " "))
-    caption = "Rank 1 has the highest score."
-    if "rank low" in frame:
-        caption += (
-            f" Rank low and rank high bound a {analysis.settings.level:.0%} interval over resampled loadings."
-        )
-    return Table(
-        "Ranking",
-        frame,
-        caption,
-        "{:,.0f}".format,
-        {"score": three_decimals, "percentile": "{:.1f}".format},
-    )
-
-
 def global_moran(geography: Geography) -> Table:
     frame = geography.moran[["statistic", "expectation", "z", "p_value"]]
     frame = frame.rename(columns={"statistic": "Moran's I", "expectation": "expected", "p_value": "p"})

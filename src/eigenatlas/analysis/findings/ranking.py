@@ -1,54 +1,202 @@
-"""A component as a ranked index."""
+"""A component, or the sum of them all, as a ranked index."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from eigenatlas import pca as toolkit
 from eigenatlas.analysis.findings import Finding
+from eigenatlas.analysis.findings.meaning import STRONGEST, spectral_meaning
 from eigenatlas.analysis.settings import Settings
-from eigenatlas.phrases import listed
+from eigenatlas.notes import Note, Setting
+from eigenatlas.numbers import percent
+from eigenatlas.phrases import counted, listed, set_off
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.analysis.index_scale import IndexScale
     from eigenatlas.analysis.inputs import Inputs
+    from eigenatlas.arrays import Floats
+
+LIKELY = 0.9
 
 
 class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
     name = "ranking"
+    stores = "eigenatlas.analysis.index_scale:IndexScale"
 
     def applies(self, inputs: Inputs[Settings], /) -> bool:
         return inputs.settings.ranked is not None
 
     def compute(self, analysis: Analysis, /) -> toolkit.RankedIndex:
-        from eigenatlas.analysis.ordinary_pca import find_component
-
-        component = find_component(analysis.pca, str(analysis.settings.ranked))
-        rows = analysis.fit_rows
-        weights = 1.0 * rows.used if rows.weights is None else rows.weights_of_all
-        return toolkit.ranked_index(
-            analysis.pca,
-            analysis.values,
-            component,
-            bootstrap=analysis.bootstrap,
-            quantiles=analysis.settings.quantiles,
-            sample_weight=weights,
+        return ranked(
+            analysis, margin_errors(analysis), analysis.settings.quantiles, analysis.fit_rows.counts
         )
 
-    def columns(self, _analysis: Analysis, index: toolkit.RankedIndex, /) -> pd.DataFrame:
-        return rank_columns(index)
+    def stored(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> IndexScale:
+        from eigenatlas.analysis.index_scale import IndexScale
+
+        scores = index.table["score"].to_numpy()
+        return IndexScale.of(
+            analysis.composite, scores, analysis.fit_rows.counts, analysis.settings.quantiles
+        )
+
+    def columns(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> pd.DataFrame:
+        return rank_columns(analysis, index)
+
+    def json(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> dict[str, Any]:
+        found = {
+            "name": index.name,
+            "weights": analysis.composite.weights if analysis.method.reads_values else None,
+            "cut_points": self.stored(analysis, index).cut_points,
+            "median_interval": index.median_interval,
+        }
+        return {"index": found}
 
     def sentences(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> Iterator[str]:
+        composite = analysis.composite
+        if composite.position is None:
+            parts = (
+                f"{percent(part)} of {name}"
+                for name, part in zip(analysis.scores, composite.parts, strict=True)
+            )
+            yield f"The index sums the components by their variance: {listed(parts)}."
         scores = index.table["score"].set_axis(analysis.labels).dropna()
+        shown = min(3, len(scores) // 2)
         highest, lowest = (
-            listed(map(analysis.row_name, end.index)) for end in (scores.nlargest(3), scores.nsmallest(3))
+            listed(set_off(map(analysis.row_name, end.index)))
+            for end in (scores.nlargest(shown), scores.nsmallest(shown))
         )
-        yield f"Highest on {index.name} are {highest}. Lowest are {lowest}."
+        verb = "is" if shown == 1 else "are"
+        if shown:
+            yield f"Highest on {analysis.index_phrase} {verb} {highest}. Lowest {verb} {lowest}."
+        yield from self.orientation(analysis)
+        if index.median_interval is not None and shown:
+            yield (
+                f"The median rank interval holds {index.median_interval:,} of the {len(scores):,} ranks. "
+                f"It allows for {doubts(analysis)}."
+            )
+        if "quantile" in index.table:
+            yield self.groups_sentence(analysis, index)
+
+    def orientation(self, analysis: Analysis) -> Iterator[str]:
+        """What the top means, where nobody chose it."""
+        from eigenatlas.analysis.findings.directions import orienting
+
+        composite = analysis.composite
+        names = composite.fit.component_names_
+        if free := [names[position] for position, signs in orienting(composite).items() if not signs]:
+            yield Note(
+                f"Rank 1 means {_top(analysis)}. That may not be the end that you want first, since nothing says "
+                f"which way {listed(free)} should point: ",
+                Note("use ", Setting("orient"), " or a codebook's direction."),
+            )
+
+    def groups_sentence(self, analysis: Analysis, index: toolkit.RankedIndex) -> str:
+        """How the rows were cut, and how sure the top group is."""
+        groups, weight = group_table(analysis, index), analysis.roles.row_weights
+        measure = "size" if weight is None else f"weight ({analysis.roles.label(weight)})"
+        # Whole rows can seldom be divided exactly.
+        is_even = (groups["share"] * len(groups) - 1).abs().max() <= 0.1
+        sizes = f"equal {measure}" if is_even else f"unequal {measure}, because rows are few, heavy or tied"
+        top = groups.iloc[-1]
+        return (
+            f"The {analysis.row_nouns[1]} are cut into {len(groups):,} groups of {sizes}. Group {len(groups):,} is the "
+            f"highest, with {counted(int(top['rows']), *analysis.row_nouns)}{likely_clause(index, len(groups))}."
+        )
 
 
-def rank_columns(index: toolkit.RankedIndex) -> pd.DataFrame:
-    """The ranks and their intervals, under the names they have in a file of scores."""
-    return index.table.drop(columns="score").add_prefix(f"{index.name}_")
+def ranked(
+    analysis: Analysis, errors: Floats | None, quantiles: int | None, weights: Floats | None
+) -> toolkit.RankedIndex:
+    """The analysis's rows on its index."""
+    from eigenatlas.pca.ranking import ALL, rank_table
+
+    composite, settings = analysis.composite, analysis.settings
+    if not analysis.method.reads_values:
+        table = rank_table(analysis.scores @ composite.parts, quantiles, weights)
+        return toolkit.RankedIndex(composite.name, table, table[[]])
+    return toolkit.ranked_index(
+        composite.fit,
+        analysis.values,
+        ALL if composite.position is None else composite.position,
+        bootstrap=analysis.bootstrap,
+        quantiles=quantiles,
+        sample_weight=weights,
+        errors=errors,
+        level=settings.level,
+        seed=settings.seed,
+    )
+
+
+def _margins(analysis: Analysis) -> dict[str, str]:
+    """The margins of error that the intervals include."""
+    return analysis.roles.margins if analysis.method.reads_values and analysis.settings.resamples != 0 else {}
+
+
+def margin_errors(analysis: Analysis) -> Floats | None:
+    """The standard error of each row's score, if any variable has a margin of error."""
+    from eigenatlas.analysis.margins import index_errors
+
+    margins = _margins(analysis)
+    return index_errors(analysis, analysis.composite, margins) if margins else None
+
+
+def doubts(analysis: Analysis) -> str:
+    """What the rank intervals allow for."""
+    bootstrap, count = analysis.bootstrap, len(_margins(analysis))
+    margins = (
+        f"the {'margin' if count == 1 else 'margins'} of error of {counted(count, analysis.variable_noun)}"
+    )
+    if bootstrap is None:
+        return f"{margins}, and takes the index's weights as given"
+    sources = ["doubt about the index's weights", *["the filled gaps"] * bool(bootstrap.gap_models)]
+    return (
+        listed([*sources, margins])
+        if count
+        else f"{listed(sources)}, but for no error in the measured values"
+    )
+
+
+def _top(analysis: Analysis) -> str:
+    """What a high score stands for."""
+    composite = analysis.composite
+    if analysis.spectra is not None:
+        return f"the highest score, and {spectral_meaning(composite.weights, analysis.spectra.axis)}"
+    fit = composite.fit
+    links = (fit.correlations_ @ (composite.parts * fit.explained_variance_**0.5)).rename(
+        analysis.roles.labels
+    )
+    strength = links.abs().sort_values(ascending=False, kind="stable")
+    links = links[strength.index[strength >= strength.iloc[0] / 2][:STRONGEST]]
+    links.index = set_off(links.index)
+    sides = (("high", links.index[links > 0]), ("low", links.index[links < 0]))
+    return ", with ".join(f"{word} {listed(names)}" for word, names in sides if len(names))
+
+
+def likely_clause(index: toolkit.RankedIndex, top: int) -> str:
+    """How many rows of the top group are likely to belong there."""
+    chances = index.table.get("top_chance")
+    if chances is None or not (members := index.table["quantile"].isin([top])).any():
+        return ""
+    likely = int((chances[members] >= LIKELY).sum())
+    return f"; {counted(likely, 'has', 'have')} a chance of {LIKELY:.0%} or more of belonging there"
+
+
+def group_table(analysis: Analysis, index: toolkit.RankedIndex) -> pd.DataFrame:
+    """Each group's rows, its share of the weight, and its lowest and highest score."""
+    table = index.table.assign(weight=analysis.row_shares).dropna(subset="quantile")
+    groups = table.groupby("quantile").agg(
+        rows=("score", "size"), share=("weight", "sum"), lowest=("score", "min"), highest=("score", "max")
+    )
+    groups = groups.reindex(range(1, (analysis.settings.quantiles or 0) + 1)).rename_axis("group")
+    return groups.fillna({"rows": 0, "share": 0}).astype({"rows": int})
+
+
+def rank_columns(analysis: Analysis, index: toolkit.RankedIndex) -> pd.DataFrame:
+    """The index's columns, under the names they have in a file of scores."""
+    columns = index.table.add_prefix(f"{index.name}_").rename(columns={f"{index.name}_score": index.name})
+    return columns.drop(columns=index.name) if index.name in analysis.scores else columns

@@ -35,6 +35,7 @@ class MultispatiMethod(SpatialMethod[MultispatiSettings]):
     summary = "components with spatial pattern."
     stores = "eigenatlas.spatial:Multispati"
     settings = MultispatiSettings
+    takes = ("index", "quantiles")
     needs_weights = True
     untested = "MULTISPATI picks its scores for their spatial pattern"
 

@@ -44,6 +44,7 @@ class SpatialPcaMethod(SpatialMethod[SpatialPcaSettings]):
     summary = "smooth factors beneath noise."
     stores = "eigenatlas.spatial:SpatialPCA"
     settings = SpatialPcaSettings
+    takes = ("index", "quantiles")
     needs_shapes = True
     has_own_kernel = True
     reads_values = False

@@ -6,7 +6,9 @@ import pandas as pd
 
 _SCORE = re.compile(r"PC(\d+)(_\d+)?")
 _OTHERS = re.compile(r"(geary_(local|p_value)|match_(matches|p_value)|local_variance)(_\d+)?")
-_OF_A_SCORE = re.compile(r"(.+)_(rank|rank_low|rank_high|percentile|quantile|local_moran|p_value|lag)(_\d+)?")
+_OF_A_SCORE = re.compile(
+    r"(.+)_(rank|rank_low|rank_high|percentile|quantile|top_chance|local_moran|p_value|lag)(_\d+)?"
+)
 
 
 def find_results(sample: pd.DataFrame, numeric: list[str]) -> list[str]:
@@ -32,6 +34,7 @@ def find_results(sample: pd.DataFrame, numeric: list[str]) -> list[str]:
                 found.append(score)
     if not found:
         return []
+    found += ["index"] * (numbers >= {"index", "index_percentile"})
     stems = {re.sub(r"_\d+$", "", name) for name in found}
     derived = (name for name in numeric if (of := _OF_A_SCORE.fullmatch(name)) and of[1] in stems)
     return [*found, *derived, *filter(_OTHERS.fullmatch, numeric)]

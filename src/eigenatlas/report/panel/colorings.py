@@ -31,6 +31,18 @@ def by_group(shown: Shown) -> Json | None:
     return {"values": compact(numbers)} | on_scale(numbers, diverging=False)
 
 
+def by_quantile(shown: Shown) -> Json | None:
+    index = shown.analysis.index
+    if index is None or "quantile" not in index.table:
+        return None
+    groups, title = index.table["quantile"], {"title": f"{index.name} groups"}
+    classes = Classes.quantiles(groups, shown.analysis.settings.quantiles)
+    if classes.bar is None:
+        return title | by_class(classes, shown)
+    numbers = shown.take(groups).to_numpy(float, na_value=np.nan)
+    return title | {"values": compact(numbers)} | on_scale(numbers, diverging=False)
+
+
 def by_cluster(result: LocalResult, shown: Shown, as_points: bool = False) -> Json:
     clusters = result.table["cluster"]
     palette = colors.cluster_colors(clusters.cat.categories)
@@ -65,6 +77,7 @@ def map_layers(shown: Shown) -> list[Json]:
     if analysis.geography is not None:
         layers += _spatial_layers(analysis.geography, shown)
     layers += _method_layers(shown)
+    layers += _index_layers(shown)
     if (groups := by_group(shown)) is not None:
         layers.append({"kind": "Groups", "name": analysis.roles.label(str(analysis.roles.group))} | groups)
     for place, name in enumerate(shown.names):
@@ -83,6 +96,21 @@ def _spatial_layers(geography: Geography, shown: Shown) -> Iterator[Json]:
         yield {"kind": "Clusters", "name": f"{name} {classes}", "component": name} | by_cluster(local, shown)
     for kind, result in geography.multivariate.items():
         yield {"kind": "Clusters", "name": MULTIVARIATE_NAMES[kind]} | by_cluster(result, shown)
+
+
+def _index_layers(shown: Shown) -> Iterator[Json]:
+    analysis, index = shown.analysis, shown.analysis.index
+    if index is None:
+        return
+    if index.name not in analysis.scores:
+        scores = shown.take(index.table["score"]).to_numpy()
+        yield {"kind": "Index", "name": "index scores", "values": compact(scores)} | on_scale(scores)
+    if (groups := by_quantile(shown)) is not None:
+        yield {"kind": "Index", "name": groups["title"]} | groups
+    if "top_chance" in index.table:
+        chances = shown.take(index.table["top_chance"]).to_numpy()
+        layer = {"kind": "Index", "name": f"{index.name} chance of the top group", "values": compact(chances)}
+        yield layer | on_scale(np.array([0.0, 1.0]), diverging=False)
 
 
 def _method_layers(shown: Shown) -> Iterator[Json]:

@@ -38,14 +38,15 @@ def _named_columns(shown: Shown) -> Iterator[tuple[str, pd.Series]]:
         yield "q", diagnostics["Q"]
     yield "odd", diagnostics["odd"]
     if analysis.index is not None:
-        yield from (("rank", column) for _, column in rank_columns(analysis.index).items())
+        for name, column in rank_columns(analysis, analysis.index).items():
+            yield "index" if name == analysis.index.name else "rank", column
     if analysis.geography is not None:
         for name, result in analysis.geography.clusters.items():
             yield "cluster", result.table["cluster"].rename(f"{name}_cluster")
 
 
 def _cells(role: str, column: pd.Series) -> Json:
-    if role in ("score", "t2", "q", "rank"):
+    if role in ("score", "t2", "q", "index", "rank"):
         return {"values": compact(column.to_numpy(float, na_value=np.nan))}
     if role == "group" and is_quantity(column):
         return {"values": column.to_numpy(float, na_value=np.nan)}

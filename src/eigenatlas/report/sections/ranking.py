@@ -1,32 +1,117 @@
-"""A component as a ranked index."""
+"""A component, or the sum of them all, as a ranked index."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
-from eigenatlas.numbers import three_decimals
+from eigenatlas.analysis.findings.ranking import doubts, group_table
+from eigenatlas.numbers import percent, three_decimals, two_decimals
+from eigenatlas.pca import RankedIndex
 from eigenatlas.report import tables
-from eigenatlas.report.blocks import Block, Figure, Paragraph, Section, Table
+from eigenatlas.report.blocks import Block, Bullets, Figure, Section, Table
+from eigenatlas.report.labels import VARIABLE
 from eigenatlas.report.subject import Subject
 
 
 def section(subject: Subject) -> Section:
     analysis, index = subject.analysis, subject.analysis.found("ranking")
-    order = index.table["rank"].to_numpy(float, na_value=np.inf).argsort(kind="stable")
-    shares = index.shares.set_axis(tables.row_names(analysis)).rename_axis(columns="variable").iloc[order]
-    caption = "Each variable's part of each row's score. A row's parts sum to its score."
-    blocks: list[Block] = [
-        Paragraph(*analysis.sentences("ranking")),
-        Figure(
-            "ranks",
-            "Rows whose intervals overlap cannot be ordered with confidence.",
-            lambda ax: plot.ranks(index, labels=analysis.labels, ax=ax),
-        ),
-        tables.ranking(analysis, index),
-        Table("Shares of the scores", shares, caption, three_decimals, folded=True),
-    ]
-    return Section("index", f"{index.name} as an index", blocks)
+    title = "The index" if analysis.composite.position is None else f"{index.name} as an index"
+    return Section("index", title, list(_blocks(subject, index)))
 
 
 def terminal(analysis: Analysis) -> list[Table]:
-    return [tables.ranking(analysis, analysis.found("ranking"))]
+    index = analysis.found("ranking")
+    return [*_weights(analysis), *_groups(analysis, index), _ranking(analysis, index)]
+
+
+def _blocks(subject: Subject, index: RankedIndex) -> Iterator[Block]:
+    analysis = subject.analysis
+    yield Bullets(analysis.sentences("ranking", "directions"))
+    caption = "Rows whose intervals overlap cannot be ordered with confidence."
+    yield Figure(
+        "ranks",
+        caption
+        if index.median_interval
+        else "The ranks have no intervals, so close rows may be in either order.",
+        lambda ax: plot.ranks(index, labels=analysis.labels, ax=ax),
+    )
+    yield from _weights(analysis)
+    if subject.has_map:
+        yield from _maps(subject, index)
+    yield from _groups(analysis, index)
+    yield _ranking(analysis, index)
+    if index.shares.shape[1]:
+        order = index.table["rank"].to_numpy(float, na_value=np.inf).argsort(kind="stable")
+        shares = index.shares.set_axis(tables.row_names(analysis)).rename_axis(columns=VARIABLE).iloc[order]
+        caption = "Each variable's part of each row's score. A row's parts sum to its score."
+        yield Table("Shares of the scores", shares, caption, three_decimals, folded=True)
+
+
+def _maps(subject: Subject, index: RankedIndex) -> Iterator[Figure]:
+    table, name, count = index.table, subject.analysis.index_phrase, subject.analysis.settings.quantiles
+    if "quantile" in table:
+        groups = table["quantile"].rename("Group")
+        yield Figure(
+            "quantile-map",
+            f"The {count} groups of {name}.",
+            lambda ax: plot.quantile_map(groups, subject.outlines, count, ax=ax),
+        )
+    elif index.name not in subject.analysis.scores:
+        scores = table["score"].rename("Index")
+        yield Figure("index-map", "The index.", lambda ax: plot.value_map(scores, subject.outlines, ax=ax))
+    if "top_chance" in table:
+        chances = table["top_chance"].rename("Chance")
+        yield Figure(
+            "top-chance-map",
+            f"Each row's chance of belonging in group {count}, the highest.",
+            lambda ax: plot.value_map(chances, subject.outlines, (0, 1), ax=ax),
+        )
+
+
+def _weights(analysis: Analysis) -> Iterator[Table]:
+    """The variables' weights, if the loadings do not tell it all."""
+    composite, directions = analysis.composite, analysis.roles.of_variables("direction")
+    if (
+        (directions or composite.position is None)
+        and analysis.method.reads_values
+        and analysis.spectra is None
+    ):
+        frame = composite.weights.rename("weight").rename_axis(VARIABLE).to_frame()
+        if directions:
+            against = dict.fromkeys(analysis.found("directions"), "no")
+            frame["direction"] = frame.index.map(directions)
+            frame["agrees"] = frame.index.map(dict.fromkeys(directions, "yes") | against)
+        values = "standardised" if composite.fit.scale else "centred"
+        caption = f"A row's score is the sum of its {values} values, each times its weight."
+        yield Table("Weights of the index", frame, caption, three_decimals)
+
+
+def _groups(analysis: Analysis, index: RankedIndex) -> Iterator[Table]:
+    if "quantile" in index.table:
+        weight = analysis.roles.row_weights
+        whole = "the rows" if weight is None else analysis.roles.label(weight)
+        caption = f"Each group's share of {whole}, and the range of its scores."
+        if not analysis.row_shares[index.table["score"].notna()].all():
+            caption += " Rows outside the fit or without weight are in a group, but not in its share."
+        yield Table(
+            "Groups of the index", group_table(analysis, index), caption, three_decimals, {"share": percent}
+        )
+
+
+def _ranking(analysis: Analysis, index: RankedIndex) -> Table:
+    frame = (
+        index.table.set_axis(tables.row_names(analysis))
+        .dropna(subset="score")
+        .dropna(axis="columns", how="all")
+    )
+    frame = frame.sort_values("rank", kind="stable").rename(columns=lambda name: name.replace("_", " "))
+    caption = "Rank 1 has the highest score."
+    if "rank low" in frame:
+        caption += f" Rank low and rank high bound a {analysis.settings.level:.0%} interval."
+        caption += f" It allows for {doubts(analysis)}."
+    if "top chance" in frame:
+        caption += " Top chance is that of belonging in the highest group."
+    formats = {"score": three_decimals, "percentile": "{:.1f}".format, "top chance": two_decimals}
+    return Table("Ranking", frame, caption, "{:,.0f}".format, formats)

@@ -59,7 +59,7 @@ class Items {
 function titleOf({ name, label, role }) {
   if (label) return label;
   if (role === "t2") return "T²";
-  return role === "rank" || role === "cluster" ? name.replace(/_(rank|cluster)(_low|_high)?$/, (end) => end.replaceAll("_", " ")) : name;
+  return role === "rank" || role === "cluster" ? name.replace(/_(rank|cluster|percentile|quantile|top_chance)(_low|_high)?$/, (end) => end.replaceAll("_", " ")) : name;
 }
 
 // A column holds either `values` or `texts`.
@@ -91,7 +91,7 @@ function load(json) {
   const nameOf = (row) => (Number.isNaN(Number(labels.texts[row])) ? "" : `${labels.label} `) + labels.texts[row];
 
   function describe(row) {
-    const shown = [...inRole("group"), ...inRole("score").slice(0, 3), ...inRole("rank").slice(0, 1), ...telling(row)];
+    const shown = [...inRole("group"), ...inRole("score").slice(0, 3), ...inRole("index"), ...inRole("rank").slice(0, 1), ...telling(row)];
     return { name: nameOf(row), facts: shown.map((column) => [titleOf(column), cellOf(column, row)]) };
   }
 

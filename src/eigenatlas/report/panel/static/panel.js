@@ -66,7 +66,7 @@ async function start(root) {
   for (const [name, color] of Object.entries(data.inks)) root.style.setProperty(`--ea-${name}`, color);
   root.querySelector(".ea-waiting").replaceWith(element("p", {}, hint(data)));
   const keyOf = (groups) => (groups.codes ? classKey(groups, data.rows) : scaleKey(groups, data.inks));
-  const groupKey = data.groups ? [element("b", {}, data.inRole("group")[0].label), ...keyOf(data.groups)] : [];
+  const groupKey = data.groups ? [element("b", {}, data.groups.title ?? data.inRole("group")[0].label), ...keyOf(data.groups)] : [];
   root.append(toolbar(data, views, bands), div("ea-key ea-groups", ...groupKey), div("ea-views", ...cards));
 
   const plots = new (Bokeh.require("document").Document)();
