@@ -125,3 +125,9 @@ def test_columns_may_be_dates(tmp_path, columns):
     pd.testing.assert_frame_equal(
         ea.load(tmp_path / "fit.model").project(table.iloc[:, ::-1]), pca.project(table)
     )
+
+
+def test_a_saved_index_gives_its_recorded_percentiles_and_groups():
+    recorded, columns = ea.read(FIXTURES / "v2_index.csv"), ["index", "index_percentile", "index_quantile"]
+    found = ea.load(FIXTURES / "v2_index.model").apply(recorded)
+    assert_allclose(found[columns].astype(float), recorded[columns])
