@@ -11,6 +11,10 @@ from .autocorrelation import local_geary as local_geary
 from .autocorrelation import local_moran as local_moran
 from .autocorrelation import moran as moran
 from .autocorrelation import neighbor_match as neighbor_match
+from .clustering import Regions as Regions
+from .clustering import Types as Types
+from .clustering import regions as regions
+from .clustering import types as types
 from .errors import InputError as InputError
 from .io.joining import join as join
 from .io.reading import read as read

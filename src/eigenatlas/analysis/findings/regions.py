@@ -1,0 +1,80 @@
+"""Connected regions of similar rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from eigenatlas import clustering
+from eigenatlas.analysis.findings.grouping import GROUPS, Grouping, GroupingFinding, fit_weights, scores_to_group
+from eigenatlas.analysis.settings import Settings
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Setting
+from eigenatlas.options import at_least, whole_table_option
+
+if TYPE_CHECKING:
+    from eigenatlas.analysis.component_result import Analysis
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegionSettings(Settings):
+    regions: int | None = whole_table_option(
+        None, GROUPS, "Divide the map into this many connected regions of similar rows.", "N", parse=int, check=at_least(1)
+    )
+    min_region: int | str | None = whole_table_option(
+        None,
+        GROUPS,
+        "The fewest rows in a region, or its least sum of a column, as in population=50000.",
+        "[COLUMN=]AMOUNT",
+    )
+
+    @property
+    def region_minimum(self) -> tuple[str | None, float | None]:
+        """The column that ``min_region`` names, and its amount."""
+        if self.min_region is None:
+            return None, None
+        column, _, amount = str(self.min_region).rpartition("=")
+        try:
+            return column.strip() or None, float(amount)
+        except ValueError:
+            example = Setting("min_region", "population=50000")
+            raise InputError(
+                Setting("min_region"), " takes a number of rows, or a column and a plain number, as in ", example, "."
+            ) from None
+
+
+class RegionsFinding(GroupingFinding):
+    name = "regions"
+    settings = RegionSettings
+
+    def check(self, settings: RegionSettings, /) -> None:
+        if settings.region_minimum[1] is not None and settings.regions is None:
+            raise InputError(Setting("min_region"), " needs ", Setting("regions"), ".")
+
+    def applies(self, inputs: Inputs[RegionSettings], /) -> bool:
+        from eigenatlas.data.shapes import require_shapes
+
+        if inputs.settings.regions is not None and inputs.settings.weights is None:
+            require_shapes(inputs.dataset.table, Setting("regions"))
+        return super().applies(inputs)
+
+    def compute(self, analysis: Analysis, /) -> Grouping:
+        from eigenatlas.data.names import find_column
+
+        settings, population = analysis.settings, None
+        assert isinstance(settings, RegionSettings) and settings.regions is not None
+        column, minimum = settings.region_minimum
+        if column is not None:
+            population = analysis.dataset.numbers([find_column(column, analysis.dataset.columns)])
+        found = clustering.regions(
+            scores_to_group(analysis),
+            analysis.inputs.weights,
+            settings.regions,
+            minimum=minimum,
+            population=population,
+            sample_weight=fit_weights(analysis),
+            geometry=analysis.shapes,
+            seed=settings.seed,
+        )
+        analysis.notes.extend(found.notes)
+        return Grouping(analysis, found)

@@ -1,0 +1,104 @@
+"""Types of rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from eigenatlas import clustering
+from eigenatlas.analysis.findings.grouping import (
+    GROUPS,
+    Grouping,
+    GroupingFinding,
+    fit_weights,
+    score_units,
+    scores_to_group,
+)
+from eigenatlas.analysis.settings import Settings
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, Setting
+from eigenatlas.options import number_or_text, whole_table_option
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.arrays import Floats
+
+AUTO = "auto"
+
+
+def _count_or_auto(setting: Setting, value: Any) -> None:
+    if value != AUTO and (isinstance(value, bool) or not hasattr(value, "__index__") or value < 1):
+        raise InputError(setting, f" must be a whole number of at least 1, or {AUTO}, not {value!r}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TypeSettings(Settings):
+    types: int | str | None = whole_table_option(
+        None,
+        GROUPS,
+        "Sort the rows into this many types by their scores. auto finds the number, or that there are no groups.",
+        "N|auto",
+        parse=number_or_text,
+        check=_count_or_auto,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class TypeCentres:
+    """Gives a new row the type whose centre is nearest to its scores, once those are multiplied by ``units``."""
+
+    centres: Floats
+    units: Floats
+
+    def columns(self, scores: pd.DataFrame, _table: Any, /) -> pd.DataFrame:
+        from eigenatlas.clustering.groups import labels_of
+        from eigenatlas.clustering.kmeans import nearest
+
+        codes = nearest(scores.to_numpy(float) * self.units, self.centres)
+        return labels_of(codes, scores.index, "type").to_frame()
+
+
+class TypesFinding(GroupingFinding):
+    name = "types"
+    settings = TypeSettings
+    stores = "eigenatlas.analysis.findings.types:TypeCentres"
+
+    def compute(self, analysis: Analysis, /) -> Grouping:
+        settings, by = analysis.settings, analysis.roles.resample_by
+        assert isinstance(settings, TypeSettings)
+        is_open = settings.types == AUTO
+        found = clustering.types(
+            scores_to_group(analysis),
+            None if is_open else int(settings.types or 0),
+            sample_weight=fit_weights(analysis),
+            groups=None if by is None else analysis.dataset.table[by],
+            null=analysis.inputs.null if is_open else None,
+            seed=settings.seed,
+        )
+        if is_open and found.count == 1:
+            divided = " divides them all the same, into slices of one cloud."
+            analysis.notes.append(Note("Gave all rows type 1. A number, as in ", Setting("types", 4), ",", divided))
+        return Grouping(analysis, found)
+
+    def stored(self, analysis: Analysis, found: Grouping, /) -> TypeCentres:
+        assert isinstance(found.groups, clustering.Types)
+        return TypeCentres(found.groups.centres.to_numpy(), score_units(analysis))
+
+    def more(self, found: Grouping, /) -> dict[str, Any]:
+        choice = choice_of(found)
+        return {} if choice is None else {"choice": choice.T}
+
+    def headline(self, found: Grouping, /) -> str:
+        rows, count = found.analysis.row_nouns[1], found.groups.count
+        if choice_of(found) is None:
+            return super().headline(found)
+        if count == 1:
+            return f"The {rows} form no distinct groups: no division into types has gaps beyond those of chance."
+        return f"The {rows} form {count} distinct groups. {super().headline(found)}"
+
+
+def choice_of(found: Grouping) -> pd.DataFrame | None:
+    """The table behind the number of types, if that was left open."""
+    return found.groups.choice if isinstance(found.groups, clustering.Types) else None
