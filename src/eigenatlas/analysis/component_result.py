@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from eigenatlas.analysis.findings.bands import Spectra
     from eigenatlas.analysis.findings.geography import Geography
     from eigenatlas.analysis.findings.odd_rows import OddRows
+    from eigenatlas.clustering import Regions, Types
 
 
 class Analysis(Result[Settings]):
@@ -210,6 +211,16 @@ class Analysis(Result[Settings]):
     def row_shares(self) -> Floats:
         """Each row's share of the weight that the groups of an index divide."""
         return self.fit_rows.counts / self.fit_rows.counts.sum()
+
+    @property
+    def types(self) -> "Types | None":
+        """The types of the rows, if ``types=`` asked for any."""
+        return getattr(self.found("types"), "groups", None)
+
+    @property
+    def regions(self) -> "Regions | None":
+        """The regions of the map, if ``regions=`` asked for any."""
+        return getattr(self.found("regions"), "groups", None)
 
     @property
     def rows_judged(self) -> bool:

@@ -72,6 +72,9 @@ class AnalyzeOptions(SharedOptions, LayoutOptions, total=False):
     correction: Literal["fdr", "bonferroni"] | None
     multivariate: bool | None
     match_neighbours: int
+    types: int | Literal["auto"] | None
+    regions: int | None
+    min_region: int | str | None
     method: str
     compare: bool
     shuffles: int | None

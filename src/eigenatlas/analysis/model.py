@@ -195,6 +195,8 @@ class Model(Summarized):
         if not self.classifiers:
             return results
         scores = results.iloc[:, : self.estimator.n_components_]
+        if self.method.has_local_scores:
+            scores = self.method.described(self.estimator).project(self.prepare(table))
         more = (each.columns(scores, table) for each in self.classifiers.values())
         return pd.concat([results, *more], axis="columns")
 

@@ -8,6 +8,7 @@ from eigenatlas.phrases import listed
 # Thirds of the map, row by row from the bottom left.
 PARTS = ("south-west", "south", "south-east", "west", "centre", "east", "north-west", "north", "north-east")
 SIDES = {"south": [0, 1, 2], "north": [6, 7, 8], "west": [0, 3, 6], "east": [2, 5, 8]}
+ANYWHERE = "in several parts of the map"
 NEARLY_ALL, MOST = 0.85, 0.7
 
 
@@ -36,4 +37,4 @@ def whereabouts(centres: Floats, members: Mask) -> str:
             share = counts[cells].sum() / counts.sum()
             if share >= enough:
                 return f"{'' if share == 1 else 'mostly '}in the {listed(names, conjunction='and the')}"
-    return "in several parts of the map"
+    return ANYWHERE

@@ -13,9 +13,11 @@ from eigenatlas.analysis.findings.meaning import MeaningFinding
 from eigenatlas.analysis.findings.method import MethodFinding
 from eigenatlas.analysis.findings.odd_rows import OddRowsFinding
 from eigenatlas.analysis.findings.ranking import RankingFinding
+from eigenatlas.analysis.findings.regions import RegionsFinding
 from eigenatlas.analysis.findings.regression import RegressionFinding
 from eigenatlas.analysis.findings.screening import ScreeningFinding
 from eigenatlas.analysis.findings.supplementary import SupplementaryFinding
+from eigenatlas.analysis.findings.types import TypesFinding
 from eigenatlas.analysis.findings.variables import VariablesFinding
 from eigenatlas.analysis.map_settings import MapSettings
 from eigenatlas.analysis.methods.attribute_maps import AttributeMaps
@@ -53,6 +55,8 @@ COMPONENTS = Workflow(
         RankingFinding(),
         DirectionsFinding(),
         GeographyFinding(),
+        TypesFinding(),
+        RegionsFinding(),
         ComparisonFinding(),
         OddRowsFinding(),
         VariablesFinding(),

@@ -18,8 +18,8 @@ MOST_TYPES = 10
 ROWS_PER_TYPE = 5
 REFERENCES = 39
 JUDGED_ROWS = 5_000
-# In standard errors. It also spares drawing references for a number of types that shows no valley at all.
-LEAST_SEPARATION = 2.0
+# In standard errors. One valley has to be clear by itself. Several shallow ones together are rare enough.
+CLEAR, SHALLOW = 2.0, 1.0
 # Along the line from one centre at -0.5 to the other at 0.5: where a valley is looked for, and in what width.
 VALLEYS, HALF_WIDTH = (-0.15, 0.0, 0.15), 0.3
 # A valley has to be lower than this share of the peaks, however many rows there are.
@@ -42,15 +42,23 @@ def choose(
             np.bincount(codes, minlength=count).min(),
             separation(points[judged], weights[judged], units[judged], centres),
         )
-    needed = LEAST_SEPARATION
+    # With about as many coordinates to fit as rows, k-means digs shallow valleys of its own.
+    least = np.minimum(SHALLOW + np.array(counts) * points.shape[1] / len(points), CLEAR)
+    needed = pd.Series(np.where(table.index == 2, CLEAR, least), table.index)
+    # A number that fails already is spared its references.
     if len(candidates := table.index[table["separation"] > needed]):
-        # Chance does most with two types, so those are always tried.
-        tried = sorted({2, *candidates})
         for reference in _references(points, judged, null, random):
-            for count in tried:
-                centres = kmeans(reference, weights[judged], count, seed, starts=2)
-                needed = max(needed, separation(reference, weights[judged], units[judged], centres))
+            for count in candidates:
+                centres = kmeans(reference, weights[judged], count, seed)
+                reached = separation(reference, weights[judged], units[judged], centres)
+                needed[count] = max(needed[count], reached)
     return table.astype({"smallest": int}).assign(needed=needed)
+
+
+def chosen(choice: pd.DataFrame) -> int:
+    """Of the numbers that beat chance, the highest with clear valleys, or else the best separated, or else 1."""
+    passing = choice["separation"][choice["separation"] > choice["needed"]]
+    return int(max(passing.index[passing >= min(CLEAR, passing.max())], default=1))
 
 
 def separation(points: Floats, weights: Floats, units: Integers, centres: Floats) -> float:

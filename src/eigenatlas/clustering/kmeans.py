@@ -4,7 +4,6 @@ import warnings
 from functools import cache
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
@@ -20,11 +19,14 @@ def _threads() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def kmeans(points: Floats, weights: Floats, count: int, seed: int, starts: int = STARTS) -> Floats:
+def kmeans(points: Floats, weights: Floats, count: int, seed: int) -> Floats:
     """The centres. Some are the same if there are too few different points."""
+    # Scoring new rows needs only `nearest`, and should not wait for this import.
+    from sklearn.cluster import KMeans
+
     # OpenMP adds up its threads' sums in the order in which they finish.
     with _threads().limit(limits=1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        first = KMeans(count, n_init=starts, random_state=seed % 2**32)
+        first = KMeans(count, n_init=STARTS, random_state=seed % 2**32)
         if len(points) <= (size := max(STARTING_ROWS, 10 * count)):
             return first.fit(points, sample_weight=weights).cluster_centers_
         drawn, scale = weighted_sample(points, weights, size, np.random.default_rng(seed))

@@ -110,7 +110,7 @@ def regions(
     if not kept.all():
         notes.append(
             f"Gave no region to {counted(int((~kept).sum()), 'row')} in "
-            f"{counted(int((~alone).sum()), 'separate part')} of the map, too small for regions of their own."
+            f"{counted(int((~alone).sum()), 'separate part')} of the map, too small for regions and linked to no other."
         )
     rows.require(COUNT, count, int(kept.sum()), "connected row")
     weights, inner = rows.weights[rows.order], inner[kept][:, kept]

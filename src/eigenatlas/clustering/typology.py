@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats, Integers
-from eigenatlas.clustering.choice import choose
+from eigenatlas.clustering.choice import choose, chosen
 from eigenatlas.clustering.groups import Groups, labels_of, numbered
 from eigenatlas.clustering.kmeans import kmeans, nearest
 from eigenatlas.clustering.rows import Rows, table_of
@@ -103,7 +103,7 @@ def types(
         units = np.where(units < 0, units.max() + np.cumsum(units < 0), units)
     if count is None:
         choice = choose(points, weights, units, _of_rows(null, rows), rows.distinct, seed)
-        count = int(max(choice.index[choice["separation"] > choice["needed"]], default=1))
+        count = chosen(choice)
         if count == 1:
             notes.append("The rows form no distinct groups.")
     rows.require(COUNT, whole_number(COUNT, count), rows.distinct, "different row")

@@ -8,6 +8,7 @@ from .circle import correlation_circle as correlation_circle
 from .eigenmaps import map_grid as map_grid
 from .eigenmaps import ordination as ordination
 from .export import render as render
+from .groups import group_profiles as group_profiles
 from .heatmap import correlation_heatmap as correlation_heatmap
 from .maps import box_map as box_map
 from .maps import category_map as category_map

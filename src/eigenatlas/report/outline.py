@@ -5,6 +5,7 @@ A method or a finding that has a section gets a line here.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
@@ -20,6 +21,7 @@ from eigenatlas.report.sections import (
     count,
     eigenmaps,
     explore,
+    groups,
     gwpca,
     meaning,
     multispati,
@@ -61,6 +63,8 @@ PARTS = {
         Part("bands", spectra.bands_section, spectra.stretch_tables),
         Part("ranking", ranking.section, ranking.terminal),
         Part("geography", clusters.section, clusters.terminal),
+        Part("types", partial(groups.section, "types"), partial(groups.terminal, "types")),
+        Part("regions", partial(groups.section, "regions"), partial(groups.terminal, "regions")),
         Part("comparison", comparison.section, comparison.tables),
         Part("odd_rows", odd.section),
         Part("variables", variables.section),

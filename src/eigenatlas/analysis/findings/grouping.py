@@ -62,16 +62,17 @@ class Grouping:
     @cached_property
     def descriptions(self) -> dict[int, str]:
         """A sentence for each group."""
-        from eigenatlas.analysis.places import whereabouts
+        from eigenatlas.analysis.places import ANYWHERE, whereabouts
 
         analysis, groups, told = self.analysis, self.groups, {}
         centres = None if analysis.shapes is None else geometry.map_centres(analysis.shapes)
         for number, size in groups.sizes.items():
             members = (groups.labels == number).to_numpy(bool, na_value=False)
-            where = "" if centres is None else f", {whereabouts(centres, members)}"
+            place = ANYWHERE if centres is None else whereabouts(centres, members)
+            where = "" if place == ANYWHERE else f", {place}"
             told[number] = (
                 f"{groups.noun.capitalize()} {number} ({counted(size, *analysis.row_nouns)}{where}) is "
-                f"{self._traits(number)}. Its most typical is {self.typical[number][0]}."
+                f"{self._traits(number)}. The most typical is {self.typical[number][0]}."
             )
         return told
 
@@ -82,8 +83,10 @@ class Grouping:
         if (bands := analysis.spectra) is not None:
             found = spectra.stretches(departures, bands.axis, count=3).sort_values("start")
             return traits(found.set_index("range")["value"], "at")
-        departures = departures.rename(analysis.roles.labels).sort_values(key=abs, ascending=False, kind="stable")
-        strong = departures[departures.abs() >= max(NOTABLE, abs(departures.iloc[0]) / 2)].head(MOST_TRAITS)
+        departures = departures.rename(analysis.roles.labels).sort_values(
+            key=abs, ascending=False, kind="stable"
+        )
+        strong = departures[departures.abs() >= min(max(NOTABLE, abs(departures.iloc[0]) / 2), 1)].head(MOST_TRAITS)
         return traits(strong.set_axis(set_off(strong.index)), "in")
 
     @property
@@ -98,7 +101,9 @@ class Grouping:
             "unstable": stability < DOUBTFUL,
         }
         parts = [
-            f"{noun} {listed(numbers)} is {kind}" if len(numbers) == 1 else f"{noun}s {listed(numbers, 8)} are {kind}"
+            f"{noun} {listed(numbers)} is {kind}"
+            if len(numbers) == 1
+            else f"{noun}s {listed(numbers, 8)} are {kind}"
             for kind, chosen in kinds.items()
             if len(numbers := stability.index[chosen])
         ]
@@ -114,6 +119,11 @@ def traits(departures: pd.Series, preposition: str) -> str:
     signs = dict.fromkeys(departures > 0)
     sides = (("high" if up else "low", departures.index[(departures > 0) == up]) for up in signs)
     return ", and ".join(f"{side} {preposition} {listed(names, None)}" for side, names in sides)
+
+
+def found_groups(analysis: Analysis) -> list[pd.Series]:
+    """Each row's type and its region, as far as there are several."""
+    return [each.labels for each in (analysis.types, analysis.regions) if each is not None and each.count > 1]
 
 
 def scores_to_group(analysis: Analysis) -> pd.DataFrame:
@@ -156,7 +166,10 @@ class GroupingFinding(Finding["Analysis", Grouping]):
             }
             for number, size in groups.sizes.items()
         }
-        return {self.name: {"count": groups.count, "explained": groups.explained, "groups": each} | self.more(found)}
+        return {
+            self.name: {"count": groups.count, "explained": groups.explained, "groups": each}
+            | self.more(found)
+        }
 
     def more(self, _found: Grouping, /) -> dict[str, Any]:
         """Its further entries under its key of the JSON."""

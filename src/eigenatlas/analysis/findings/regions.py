@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from eigenatlas import clustering
-from eigenatlas.analysis.findings.grouping import GROUPS, Grouping, GroupingFinding, fit_weights, scores_to_group
+from eigenatlas.analysis.findings.grouping import (
+    GROUPS,
+    Grouping,
+    GroupingFinding,
+    fit_weights,
+    scores_to_group,
+)
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting
@@ -14,12 +20,18 @@ from eigenatlas.options import at_least, whole_table_option
 
 if TYPE_CHECKING:
     from eigenatlas.analysis.component_result import Analysis
+    from eigenatlas.analysis.inputs import Inputs
 
 
 @dataclass(frozen=True, kw_only=True)
 class RegionSettings(Settings):
     regions: int | None = whole_table_option(
-        None, GROUPS, "Divide the map into this many connected regions of similar rows.", "N", parse=int, check=at_least(1)
+        None,
+        GROUPS,
+        "Divide the map into this many connected regions of similar rows.",
+        "N",
+        parse=int,
+        check=at_least(1),
     )
     min_region: int | str | None = whole_table_option(
         None,
@@ -27,6 +39,10 @@ class RegionSettings(Settings):
         "The fewest rows in a region, or its least sum of a column, as in population=50000.",
         "[COLUMN=]AMOUNT",
     )
+
+    @property
+    def draws_maps(self) -> bool:
+        return super().draws_maps or self.regions is not None
 
     @property
     def region_minimum(self) -> tuple[str | None, float | None]:
@@ -39,13 +55,17 @@ class RegionSettings(Settings):
         except ValueError:
             example = Setting("min_region", "population=50000")
             raise InputError(
-                Setting("min_region"), " takes a number of rows, or a column and a plain number, as in ", example, "."
+                Setting("min_region"),
+                " takes a number of rows, or a column and a plain number, as in ",
+                example,
+                ".",
             ) from None
 
 
 class RegionsFinding(GroupingFinding):
     name = "regions"
     settings = RegionSettings
+    needs_weights = True
 
     def check(self, settings: RegionSettings, /) -> None:
         if settings.region_minimum[1] is not None and settings.regions is None:

@@ -79,7 +79,9 @@ class TypesFinding(GroupingFinding):
         )
         if is_open and found.count == 1:
             divided = " divides them all the same, into slices of one cloud."
-            analysis.notes.append(Note("Gave all rows type 1. A number, as in ", Setting("types", 4), ",", divided))
+            analysis.notes.append(
+                Note("Gave all rows type 1. A number, as in ", Setting("types", 4), ",", divided)
+            )
         return Grouping(analysis, found)
 
     def stored(self, analysis: Analysis, found: Grouping, /) -> TypeCentres:
@@ -95,7 +97,9 @@ class TypesFinding(GroupingFinding):
         if choice_of(found) is None:
             return super().headline(found)
         if count == 1:
-            return f"The {rows} form no distinct groups: no division into types has gaps beyond those of chance."
+            return (
+                f"The {rows} form no distinct groups: no division into types has gaps beyond those of chance."
+            )
         return f"The {rows} form {count} distinct groups. {super().headline(found)}"
 
 

@@ -58,6 +58,7 @@ class ComponentMethod(Method[S]):
     Attributes:
         stores: The class of its estimator, as ``module:name``. The name is part of the format of saved models.
         shares_loadings: Whether the ordinary PCA's loadings describe its components.
+        has_local_scores: Whether a row's scores only compare with those nearby. Groups then use the ordinary PCA's.
         reads_values: Whether scoring a row takes its values, and not only its place.
         imputes: Whether it can fill gaps.
         scope: Where its loadings hold, if a sentence about them has to say so first.
@@ -70,6 +71,7 @@ class ComponentMethod(Method[S]):
 
     name = title = summary = stores = ""
     shares_loadings = False
+    has_local_scores = False
     reads_values = True
     imputes = False
     scope = scope_caption = model_note = untested = ""

@@ -48,6 +48,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
     has_own_kernel = True
     # Over the whole map, its components are those of the ordinary PCA.
     shares_loadings = True
+    has_local_scores = True
     scope = "Over the whole map, "
     scope_caption = " This is the ordinary PCA of the whole map."
     panel_note = (

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from eigenatlas.analysis.findings.geography import Geography
+from eigenatlas.analysis.findings.grouping import found_groups
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation import LocalResult
 from eigenatlas.autocorrelation.results import NOT_SIGNIFICANT
@@ -35,12 +36,28 @@ def by_quantile(shown: Shown) -> Json | None:
     index = shown.analysis.index
     if index is None or "quantile" not in index.table:
         return None
-    groups, title = index.table["quantile"], {"title": f"{index.name} groups"}
+    groups, title = index.table["quantile"], {"name": f"{index.name} groups"}
     classes = Classes.quantiles(groups, shown.analysis.settings.quantiles)
     if classes.bar is None:
         return title | by_class(classes, shown)
     numbers = shown.take(groups).to_numpy(float, na_value=np.nan)
     return title | {"values": compact(numbers)} | on_scale(numbers, diverging=False)
+
+
+def group_colorings(shown: Shown) -> list[Json]:
+    """The user's groups, then types and regions."""
+    analysis = shown.analysis
+    own = by_group(shown)
+    found = [] if own is None else [{"name": analysis.roles.label(str(analysis.roles.group))} | own]
+    for labels in found_groups(analysis):
+        found.append({"name": str(labels.name).capitalize()} | by_class(Classes.groups(labels), shown))
+    return found
+
+
+def point_colorings(shown: Shown) -> list[Json]:
+    """What can colour the rows outside the map."""
+    quantiles = by_quantile(shown)
+    return group_colorings(shown) + ([] if quantiles is None else [quantiles])
 
 
 def by_cluster(result: LocalResult, shown: Shown, as_points: bool = False) -> Json:
@@ -78,8 +95,7 @@ def map_layers(shown: Shown) -> list[Json]:
         layers += _spatial_layers(analysis.geography, shown)
     layers += _method_layers(shown)
     layers += _index_layers(shown)
-    if (groups := by_group(shown)) is not None:
-        layers.append({"kind": "Groups", "name": analysis.roles.label(str(analysis.roles.group))} | groups)
+    layers += [{"kind": "Groups"} | coloring for coloring in group_colorings(shown)]
     for place, name in enumerate(shown.names):
         layer = {"kind": "Variables", "name": analysis.roles.label(name), "variable": place}
         layers.append(layer | on_scale(shown.values[place]))
@@ -106,7 +122,7 @@ def _index_layers(shown: Shown) -> Iterator[Json]:
         scores = shown.take(index.table["score"]).to_numpy()
         yield {"kind": "Index", "name": "index scores", "values": compact(scores)} | on_scale(scores)
     if (groups := by_quantile(shown)) is not None:
-        yield {"kind": "Index", "name": groups["title"]} | groups
+        yield {"kind": "Index"} | groups
     if "top_chance" in index.table:
         chances = shown.take(index.table["top_chance"]).to_numpy()
         layer = {"kind": "Index", "name": f"{index.name} chance of the top group", "values": compact(chances)}

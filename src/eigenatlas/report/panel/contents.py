@@ -35,7 +35,7 @@ def contents_of(subject: Subject, shown: Shown) -> Json:
         "inks": {name.lower(): getattr(colors, name) for name in INKS.split()},
         "columns": columns_of(shown),
         "variables": variables_of(shown),
-        "groups": colorings.by_group(shown) or colorings.by_quantile(shown),
+        "colorings": colorings.point_colorings(shown),
         "unfitted": _unfitted(shown),
         "components": [component_title(subject.fit, position) for position in shown.components],
         "plane": [shown.components.index(position) for position in analysis.plane],

@@ -14,7 +14,10 @@ from eigenatlas.report.blocks import Block, Bullets, Figure, Paragraph, Section,
 from eigenatlas.report.labels import step_phrases
 from eigenatlas.report.subject import Subject
 
-DISTURBANCES = {"types": "the rows are resampled", "regions": "a fifth of the places take a neighbour's values"}
+DISTURBANCES = {
+    "types": "the rows are resampled",
+    "regions": "a fifth of the places take a neighbour's values",
+}
 
 
 def section(name: str, subject: Subject) -> Section:
@@ -63,7 +66,7 @@ def _figures(subject: Subject, found: Grouping) -> Iterator[Figure]:
             lambda ax: plot.spectra(analysis.values, bands.axis, labels, center=True, ax=ax),
             wide=True,
         )
-    if choice_of(found) is not None or noun == "type":
+    if noun == "type":
         yield Figure(
             f"{noun}-scores",
             f"The {noun}s among the scores. Without gaps between them, they are slices of one cloud.",
@@ -88,8 +91,8 @@ def _overview(name: str, found: Grouping) -> Table:
 def _choice(choice: pd.DataFrame, count: int) -> Table:
     caption = (
         "Separation is the depth of the shallowest gap between neighbouring types, in standard errors. Needed is "
-        "what data without groups can reach. The choice is the highest number that exceeds it. Smallest counts the "
-        "rows of the smallest type."
+        "what data without groups can reach. Of the numbers that exceed it, the choice is the highest whose separation "
+        "reaches 2, or else the best separated. Smallest counts the rows of the smallest type."
     )
     frame = choice.assign(chosen=["yes" if number == count else "" for number in choice.index])
     return Table("Number of types", frame, caption, two_decimals, {"explained": percent})

@@ -91,9 +91,10 @@ function load(json) {
   const nameOf = (row) => (Number.isNaN(Number(labels.texts[row])) ? "" : `${labels.label} `) + labels.texts[row];
 
   function describe(row) {
-    const shown = [...inRole("group"), ...inRole("score").slice(0, 3), ...inRole("index"), ...inRole("rank").slice(0, 1), ...telling(row)];
+    const shown = [...inRole("group", "class"), ...inRole("score").slice(0, 3), ...inRole("index"), ...inRole("rank").slice(0, 1), ...telling(row)];
     return { name: nameOf(row), facts: shown.map((column) => [titleOf(column), cellOf(column, row)]) };
   }
 
-  return { ...data, inRole, nameOf, variables, weights, rows: new Items("rows", labels.texts, describe) };
+  // `groups` is the colouring in use. A view that shows it has a `recolor`.
+  return { ...data, groups: data.colorings[0] ?? null, inRole, nameOf, variables, weights, rows: new Items("rows", labels.texts, describe) };
 }

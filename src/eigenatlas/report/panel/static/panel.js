@@ -54,6 +54,22 @@ function toolbar(data, views, bands) {
   return div("ea-toolbar", toolSwitch(views), status, span("ea-actions", clear, save));
 }
 
+// The legend of the rows' colours, with a picker if there are several ways to colour them.
+function groupKey(data, views) {
+  const { colorings, rows, inks } = data;
+  const key = div("ea-key ea-groups");
+  if (!colorings.length) return key;
+  const entries = () => (data.groups.codes ? classKey(data.groups, rows) : scaleKey(data.groups, inks));
+  const title = colorings.length === 1 ? element("b", {}, data.groups.name) : picker("What colours the rows", colorings, 0, (place) => {
+    data.groups = colorings[place];
+    while (title.nextSibling) title.nextSibling.remove();
+    key.append(...entries());
+    for (const view of views) view.recolor?.();
+  });
+  key.append(title, ...entries());
+  return key;
+}
+
 function hint({ nouns, groups, moran }) {
   const legend = groups?.codes || moran.length ? " or legend" : "";
   const more = TOUCH ? "With Box or Lasso, a drag selects many." : "Shift adds to a selection.";
@@ -65,9 +81,7 @@ async function start(root) {
   const { views, cards, bands } = layOut(data);
   for (const [name, color] of Object.entries(data.inks)) root.style.setProperty(`--ea-${name}`, color);
   root.querySelector(".ea-waiting").replaceWith(element("p", {}, hint(data)));
-  const keyOf = (groups) => (groups.codes ? classKey(groups, data.rows) : scaleKey(groups, data.inks));
-  const groupKey = data.groups ? [element("b", {}, data.groups.title ?? data.inRole("group")[0].label), ...keyOf(data.groups)] : [];
-  root.append(toolbar(data, views, bands), div("ea-key ea-groups", ...groupKey), div("ea-views", ...cards));
+  root.append(toolbar(data, views, bands), groupKey(data, views), div("ea-views", ...cards));
 
   const plots = new (Bokeh.require("document").Document)();
   for (const { plot } of views) plots.add_root(plot);

@@ -16,17 +16,20 @@ function undrawn(xs, nouns, reason) {
 
 // `onPlane` hears of each choice of components, the first included.
 function scoresView(data, onPlane) {
-  const { rows, inks, components, groups, nouns, unfitted } = data;
+  const { rows, inks, components, nouns, unfitted } = data;
   const scores = data.inRole("score").map(({ values }) => values);
   const alone = components.length === 1;
   const view = new View("scores", data.arrows.length ? "Biplot" : "Scores", "large", rows, inks, { equal: !alone });
   const gaps = undrawn(scores[0], nouns, "without scores");
   if (alone) {
-    // Steps of the golden ratio spread the points evenly, and the same way every time.
-    const heights = Float32Array.from(scores[0], (_, row) => 0.6 * ((row * 0.618034) % 1) - (groups?.codes?.[row] ?? 0));
     const caption = `There is one component. Points are spread up and down only to be seen. ${gaps}`;
     view.axes[1].visible = false;
-    showPoints(view, scores[0], heights, { coloring: groups, unfitted, titles: components, caption });
+    view.recolor = () => {
+      // Steps of the golden ratio spread the points evenly, and the same way every time.
+      const heights = Float32Array.from(scores[0], (_, row) => 0.6 * ((row * 0.618034) % 1) - (data.groups?.codes?.[row] ?? 0));
+      showPoints(view, scores[0], heights, { coloring: data.groups, unfitted, titles: components, caption });
+    };
+    view.recolor();
     onPlane([0]);
     return view;
   }
@@ -44,7 +47,7 @@ function scoresView(data, onPlane) {
     const arrows = forPlane(data.arrows, plane);
     const tips = plane.map((place) => arrows?.tips[arrows.pair.indexOf(place)] ?? []);
     showPoints(view, scores[plane[0]], scores[plane[1]], {
-      coloring: groups, unfitted,
+      coloring: data.groups, unfitted,
       over: arrows ? arrowMarks(view, arrows.names, ...tips) : [],
       limits: plane.map((place, side) => extent([scores[place], tips[side].map((tip) => 1.2 * tip)])),
       titles: plane.map((place) => components[place]),
@@ -54,6 +57,7 @@ function scoresView(data, onPlane) {
     });
     onPlane(plane);
   }
+  view.recolor = draw;
   draw();
   return view;
 }
@@ -85,7 +89,8 @@ function moranView({ rows, inks, moran, nouns }, size) {
   return view;
 }
 
-function oddnessView({ rows, inks, inRole, limits, groups }) {
+function oddnessView(data) {
+  const { rows, inks, inRole, limits } = data;
   const view = new View("oddness", "Odd rows", "small", rows, inks);
   const distances = inRole("t2", "q").map(({ role, values }) => ({ name: role === "q" ? "Q" : "T²", values, limit: limits[role] }));
   const numbers = { name: "Row", values: Float32Array.from(rows.labels, (_, row) => row + 1), limit: null };
@@ -102,8 +107,8 @@ function oddnessView({ rows, inks, inRole, limits, groups }) {
     const scaled = values.map((value) => scale(value));
     return { title: rooted ? `${name} (√ scale)` : name, scaled, limits: extent([scaled, ends]) };
   });
-  showPoints(view, across.scaled, up.scaled, {
-    coloring: groups,
+  view.recolor = () => showPoints(view, across.scaled, up.scaled, {
+    coloring: data.groups,
     limits: [across.limits, up.limits],
     titles: [across.title, up.title],
     guides,
@@ -111,5 +116,6 @@ function oddnessView({ rows, inks, inRole, limits, groups }) {
       + (guides.length ? `Dashes mark the ${limits.level} limit.` : ""),
     facts: (row) => distances.map(({ name, values }) => [name, written(values[row])]),
   });
+  view.recolor();
   return view;
 }

@@ -14,7 +14,8 @@ function axisLimits({ positions, falling }) {
   return falling ? limits.reverse() : limits;
 }
 
-function curvesView({ rows, inks, variables, spectra, groups }) {
+function curvesView(data) {
+  const { rows, inks, variables, spectra } = data;
   const view = new View("spectra", "Spectra", "large", rows, inks);
   const options = [{ name: "As analysed", title: "Signal" }, { name: "Minus the mean", title: "Signal minus its mean" }];
   const x = broken(spectra, spectra.positions);
@@ -23,13 +24,15 @@ function curvesView({ rows, inks, variables, spectra, groups }) {
     const curve = (row) => Float64Array.from(variables, ({ values, mean }) => values[row] - place * mean);
     const paths = { xs: range(rows.length).map(() => x), ys: range(rows.length).map((row) => broken(spectra, curve(row))) };
     view.show({
-      renderers: [view.painter.lines("curve", paths, groups, 0.8, clamp(8 / Math.sqrt(rows.length), 0.35, 0.9))],
+      renderers: [view.painter.lines("curve", paths, data.groups, 0.8, clamp(8 / Math.sqrt(rows.length), 0.35, 0.9))],
       hits: lineHits(paths),
       limits: [axisLimits(spectra), extent(paths.ys)],
       titles: [spectra.title, options[place].title],
     });
   }
-  view.header.append(picker("How the spectra are shown", options, 0, draw));
+  const select = picker("How the spectra are shown", options, 0, draw);
+  view.header.append(select);
+  view.recolor = () => draw(select.selectedIndex);
   draw(0);
   return view;
 }
