@@ -24,6 +24,7 @@ nav:
       - Spectra: spectra.md
       - Spatial weights: weights.md
       - Autocorrelation: autocorrelation.md
+      - Types and regions: types.md
       - Eigenvector maps: eigenmaps.md
       - Spatial PCAs: spatial-pcas.md
       - Large tables: large-tables.md

@@ -156,5 +156,5 @@ def test_the_groups_are_mapped_and_colour_the_views(areas, count):
     contents = contents_of(Subject(analysis), Shown(analysis))
     layers = {layer["name"]: layer for layer in contents["map"]["layers"] if layer["kind"] == "Index"}
     assert list(layers) == ["index scores", "index groups", "index chance of the top group"]
-    shown = contents["groups"]["codes"] + 1 if count == 3 else contents["groups"]["values"]
+    shown = contents["colorings"][0]["codes"] + 1 if count == 3 else contents["colorings"][0]["values"]
     assert_array_equal(shown, analysis.index.table["quantile"])

@@ -37,8 +37,24 @@ def check_components(case, truth, summary, rows):
         _check_ranks(rows["PC2"].to_numpy(float), rows["PC2_rank"].to_numpy(float, na_value=np.nan))
     if rows is not None and case["--quantiles"]:
         _check_quantiles(case, truth, rows, "PC2" if case["--index"] else score_names(rows)[0])
+    if rows is not None:
+        _check_groups(case, summary, rows, scores)
     if rows is not None and case["shapes"] and case["--mapped"] != 0 and not case["--stream"]:
         _check_geography(case, truth, summary, rows, scores)
+
+
+def _check_groups(case, summary, rows, scores):
+    for noun in ("type", "region"):
+        if count := case[f"--{noun}s"]:
+            labels = rows[[name for name in rows if re.fullmatch(rf"{noun}(_\d)?", name)][-1]]
+            labels = labels.to_numpy(float, na_value=np.nan)
+            sizes = np.bincount(labels[labels > 0].astype(int))[1:]
+            assert len(sizes) == count
+            assert sizes.min() >= (case.get("--min-region", 1) if noun == "region" else 1)
+            if noun == "type" and not case["--method"]:
+                assert (np.isnan(labels) == np.isnan(scores[:, 0])).all()
+            if summary:
+                assert [each["rows"] for each in summary[f"{noun}s"]["groups"].values()] == sizes.tolist()
 
 
 def _loadings(case, truth, summary):

@@ -433,3 +433,15 @@ def test_two_panels_in_a_notebook(survey, districts, visit, tmp_path):
     with page.expect_download() as download:
         first.get_by_role("button", name="Download CSV").click()
     assert list(pd.read_csv(download.value.path())["town"]) == [f"{MARKUP}town 0"]
+
+
+def test_types_and_regions_colour_the_views_and_their_legend_selects(districts, read):
+    analysis = ea.analyze(districts, types=3, regions=2, resamples=0, mapped=1, multivariate=False)
+    reader, regions = read(analysis), analysis.regions.labels.to_numpy(int)
+    reader.pick("What colours the rows", "Region")
+    reader.pick("What the map shows", "Type")
+    assert reader.page.locator(".ea-groups button").count() == 2
+    assert reader.card("map").locator(".ea-key button").count() == 3
+    reader.page.locator(".ea-groups button").nth(1).click()
+    assert reader.has_selected(regions == 2)
+    assert list(reader.download()["type"]) == list(analysis.types.labels[regions == 2])

@@ -133,7 +133,11 @@ def test_dates_and_gaps_among_the_groups(survey):
     data = contents(ea.analyze(survey.assign(day=days), group="day"))
     assert data["columns"][1]["texts"] == ["2020-01-02", "2021-03-04"]
     assert list(data["columns"][1]["codes"][:4]) == [0, -1, 1, 0]
-    assert [look["name"] for look in data["colorings"][0]["looks"]] == ["2020-01-02", "2021-03-04", "No value"]
+    assert [look["name"] for look in data["colorings"][0]["looks"]] == [
+        "2020-01-02",
+        "2021-03-04",
+        "No value",
+    ]
 
 
 def test_a_group_of_many_numbers_is_a_scale_that_downloads(survey, read):

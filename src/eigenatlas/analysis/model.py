@@ -196,7 +196,7 @@ class Model(Summarized):
             return results
         scores = results.iloc[:, : self.estimator.n_components_]
         if self.method.has_local_scores:
-            scores = self.method.described(self.estimator).project(self.prepare(table))
+            scores = self.method.map_wide_scores(self.estimator, self.prepare(table))
         more = (each.columns(scores, table) for each in self.classifiers.values())
         return pd.concat([results, *more], axis="columns")
 

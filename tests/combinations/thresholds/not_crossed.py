@@ -20,6 +20,10 @@ NOT_CROSSED = {
     "It sets how many random scores the v-tests get, and chooses no path.": """
         FEWEST_SURROGATES=20 MOST_SURROGATES=400 SURROGATE_CELLS=2097152
     """,
+    "It sizes the work on types and regions, which tests/clustering tries on both sides.": """
+        STARTS=10 STARTING_ROWS=5000 JUDGED_ROWS=5000 REFERENCES=39 MOST_TYPES=10 ROWS_PER_TYPE=5 TIE_ROUNDS=32
+        MOST_REPEATS=20 FEWEST_REPEATS=4 REPEATED_ROWS=100000 LONGEST_DETOUR=400 MOST_TRAITS=5 MOST_TOLD=12
+    """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
     "It tells categories from a quantity, which tests/analysis/test_groups.py crosses.": "MOST_LEVELS=8 MOST_CODES=20",
     "It judges what a column is, which tests/data tries on both sides.": """

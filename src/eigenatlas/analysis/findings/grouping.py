@@ -86,7 +86,9 @@ class Grouping:
         departures = departures.rename(analysis.roles.labels).sort_values(
             key=abs, ascending=False, kind="stable"
         )
-        strong = departures[departures.abs() >= min(max(NOTABLE, abs(departures.iloc[0]) / 2), 1)].head(MOST_TRAITS)
+        strong = departures[departures.abs() >= min(max(NOTABLE, abs(departures.iloc[0]) / 2), 1)].head(
+            MOST_TRAITS
+        )
         return traits(strong.set_axis(set_off(strong.index)), "in")
 
     @property
@@ -128,8 +130,9 @@ def found_groups(analysis: Analysis) -> list[pd.Series]:
 
 def scores_to_group(analysis: Analysis) -> pd.DataFrame:
     """The kept scores, on one footing for all rows, and each with its own variance."""
-    scores = analysis.pca.project(analysis.values) if analysis.method.has_local_scores else analysis.scores
-    return scores * score_units(analysis)
+    if analysis.method.has_local_scores:
+        return analysis.method.map_wide_scores(analysis.fitted.estimator, analysis.values)
+    return analysis.scores * score_units(analysis)
 
 
 def score_units(analysis: Analysis) -> Any:

@@ -41,10 +41,6 @@ class RegionSettings(Settings):
     )
 
     @property
-    def draws_maps(self) -> bool:
-        return super().draws_maps or self.regions is not None
-
-    @property
     def region_minimum(self) -> tuple[str | None, float | None]:
         """The column that ``min_region`` names, and its amount."""
         if self.min_region is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -58,7 +59,7 @@ class ComponentMethod(Method[S]):
     Attributes:
         stores: The class of its estimator, as ``module:name``. The name is part of the format of saved models.
         shares_loadings: Whether the ordinary PCA's loadings describe its components.
-        has_local_scores: Whether a row's scores only compare with those nearby. Groups then use the ordinary PCA's.
+        has_local_scores: Whether a row's scores only compare with those nearby.
         reads_values: Whether scoring a row takes its values, and not only its place.
         imputes: Whether it can fill gaps.
         scope: Where its loadings hold, if a sentence about them has to say so first.
@@ -123,6 +124,10 @@ class ComponentMethod(Method[S]):
     def described(self, estimator: Any, /) -> Any:
         """The part of a saved estimator that has its eigenvalues and variables."""
         return estimator
+
+    def map_wide_scores(self, estimator: Any, values: pd.DataFrame, /) -> pd.DataFrame:
+        """What groups are found in, if the method `has_local_scores`."""
+        return copy(self.described(estimator)).set_params(missing="drop").project(values)
 
     def rows_to_project(self, analysis: Analysis, /) -> Any:
         """What figures pass to the ``project`` of ``analysis.fit``."""

@@ -6,6 +6,7 @@ import pandas as pd
 
 _SCORE = re.compile(r"PC(\d+)(_\d+)?")
 _OTHERS = re.compile(r"(geary_(local|p_value)|match_(matches|p_value)|local_variance)(_\d+)?")
+_GROUPS = re.compile(r"(type|region)(_\d+)?")
 _OF_A_SCORE = re.compile(
     r"(.+)_(rank|rank_low|rank_high|percentile|quantile|top_chance|local_moran|p_value|lag)(_\d+)?"
 )
@@ -27,6 +28,8 @@ def find_results(sample: pd.DataFrame, numeric: list[str]) -> list[str]:
             "odd",
         ]:
             found += names[place : place + 2]
+            # The table's own columns of these names stand before the scores.
+            found += [each for each in names[place:] if each in numbers and _GROUPS.fullmatch(each)]
             # Scores under the user's own names stand before T2, and are centred.
             for score in reversed(names[:place]):
                 if score not in numbers or not (score in numbered or _is_centred(sample[score])):
