@@ -74,10 +74,10 @@ def test_the_order_of_the_rows_changes_nothing(sampled, monkeypatch):
 
 
 def test_samples_find_a_small_far_type(monkeypatch):
-    monkeypatch.setattr(kmeans, "STARTING_ROWS", 400)
+    monkeypatch.setattr(kmeans, "STARTING_ROWS", 900)
     monkeypatch.setattr(choice, "JUDGED_ROWS", 300)
     monkeypatch.setattr(choice, "REFERENCES", 3)
-    scores, truth = planted([1000, 1000, 3], apart=60)
+    scores, truth = planted([1000, 1000, 3], apart=40)
     assert adjusted_rand_score(truth, ea.types(scores, 3).labels) == 1
     assert ea.types(scores[:2000]).count == 2
 

@@ -3,6 +3,8 @@
 Rules that compare sums of squares find groups in any skewed cloud. A valley is not there unless there are groups.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import minimum_spanning_tree
@@ -79,7 +81,7 @@ def separation(points: Floats, weights: Floats, units: Integers, centres: Floats
 
 
 def _depth(along: Floats, weights: Floats, units: Integers) -> float:
-    def around(place: float) -> Floats:
+    def around(place: float) -> Any:
         return np.bincount(units, weights * np.maximum(1 - np.abs(along - place) / HALF_WIDTH, 0))
 
     def z(excess: Floats) -> float:

@@ -1,6 +1,6 @@
 """What types and regions have in common."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -167,7 +167,7 @@ def numbered(points: Floats, weights: Floats, codes: Integers) -> Integers:
     return np.where(codes < 0, -1, np.argsort(order)[codes])
 
 
-def _overlaps(old: Integers, new: Integers, count: int) -> Iterable[float]:
+def _overlaps(old: Integers, new: Integers, count: int) -> Floats:
     shared = np.zeros((count, int(new.max()) + 1))
     np.add.at(shared, (old, new), 1)
     either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared

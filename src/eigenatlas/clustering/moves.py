@@ -39,7 +39,7 @@ class Borders:
 
     def _round(self, codes: Integers, needed: set[int]) -> Integers:
         """Try the moves that look good at the start, the best first, each against the regions as they then are."""
-        sizes = np.bincount(codes, self.weights)
+        sizes = np.bincount(codes, self.weights).astype(float)
         means = group_means(self.points, self.weights, codes, len(sizes))
         promising = self._promising(codes, sizes, means)
         held, size = np.bincount(codes, self.amounts).tolist(), sizes.tolist()

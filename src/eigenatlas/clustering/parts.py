@@ -29,7 +29,7 @@ def bridged(links: Any, sites: Floats, amounts: Floats, minimum: float, count: i
 
     Returns them with the number of new ones. Islands that are nearest to each other may then stand together.
     """
-    placed, added = np.isfinite(sites).all(axis=1), 0
+    placed, added = np.isfinite(sites[:, 0]), 0
     while True:
         parts = connected_components(links, directed=False)[1]
         alone = standing_alone(parts, amounts, minimum, count, strict=True)

@@ -45,7 +45,7 @@ class Rows:
         weights /= weights.max()
         points = _rounded(table.matrix[used])
         keys = [_rounded(weights[used]), *points.T[::-1]]
-        order = np.lexsort(keys)
+        order: Integers = np.lexsort(keys)
         if links is not None:
             order = _by_surroundings(order, np.column_stack(keys), links[used][:, used])
         return cls(table, weights, used[order], points[order] - points[order].mean(axis=0))

@@ -57,7 +57,7 @@ def group_profiles(departures: Any, ax: Axes | None = None) -> Axes:
     image(frame, values, (-0.5, right, -0.5, bottom), cmap=shades, norm=Normalize(-_REACH, _REACH))
     rules = [((x + 0.5, -0.5), (x + 0.5, bottom)) for x in range(count)]
     rules += [((-0.5, y + 0.5), (right, y + 0.5)) for y in range(len(names))]
-    segments(frame, *np.transpose(rules, (1, 0, 2)), "white", 0.8)
+    segments(frame, np.array(rules)[:, 0], np.array(rules)[:, 1], "white", 0.8)
     ticks = {(z + _REACH) / (2 * _REACH): number(z) for z in range(-_REACH, _REACH + 1)}
     ticks |= {0: f"≤ {ticks[0]}", 1: f"≥ {ticks[1]}"}
     caption = "In standard deviations from the mean."
