@@ -33,10 +33,11 @@ def check_components(case, truth, summary, rows):
         assert sorted(summary["variables"]) == sorted(chosen_variables(case, truth))
     method = "impute" if case["--missing"] == "impute" and case["gaps"] else case.get("--method", "pca")
     METHODS[method](case, truth, summary, rows, scores)
-    if rows is not None and case["--index"]:
-        _check_ranks(rows["PC2"].to_numpy(float), rows["PC2_rank"].to_numpy(float, na_value=np.nan))
+    index = "index" if case["--index"] == "all" else case["--index"]
+    if rows is not None and index:
+        _check_ranks(rows[index].to_numpy(float), rows[f"{index}_rank"].to_numpy(float, na_value=np.nan))
     if rows is not None and case["--quantiles"]:
-        _check_quantiles(case, truth, rows, "PC2" if case["--index"] else score_names(rows)[0])
+        _check_quantiles(case, truth, rows, index or score_names(rows)[0])
     if rows is not None:
         _check_groups(case, summary, rows, scores)
     if rows is not None and case["shapes"] and case["--mapped"] != 0 and not case["--stream"]:

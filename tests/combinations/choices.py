@@ -218,14 +218,25 @@ FIT = (
 )
 REPORT = FIT | {"--output": {"out.html": {}}, "--title": option("Tom & <Jerry>")}
 
-# The options among PREPARING, but for --transpose, go to the fit of the model.
+FOR_NEW_ROWS = (
+    *("--id", "--group", "--row-weights", "--level", "--seed", "--mapped", "--style", "--permutations"),
+    *("--alternative", "--alpha", "--correction", "--multivariate", "--match-neighbours"),
+)
+# --index, --quantiles and the options among PREPARING, but for --transpose, go to the fit of the model.
 APPLY = (
     TABLE
     | READING
     | RESULTS
     | SCALING
     | PREPARING
+    | FIGURES
+    | neighbours(MAPS)
+    | {name: FIT[name] for name in FOR_NEW_ROWS}
     | {
+        "--output": option("out.html"),
+        "--title": option("Tom & <Jerry>", needs={"--output": ("out.html",)}),
+        "--index": option("PC2", "all", needs=RANKABLE),
+        "--quantiles": option(4, needs=RANKABLE),
         "spectra": option("named") | {"in columns": {"format": TEXT} | without("shapes")},
     }
 )

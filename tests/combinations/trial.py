@@ -31,6 +31,8 @@ MODEL_OPTIONS = (
     "--preprocess",
     "--range",
     "--missing",
+    "--index",
+    "--quantiles",
 )
 
 
@@ -74,6 +76,8 @@ class Trial:
         check_components(fit, truth, summary, fitted)
 
         command = replace(case, settings=case.settings | dict.fromkeys(MODEL_OPTIONS))
+        if case.get("--weights", "").startswith("links") and truth.places:
+            write_weights_file(case, truth)
         result = self._run(command, "fit.model", write_table(case, truth.backwards(), case["format"]))
         if result.status == 0:
             applied, rows = _outputs(command, truth.backwards(), result)
@@ -84,6 +88,10 @@ class Trial:
                 assert_close(applied["eigenvalues"], summary["eigenvalues"], "eigenvalues")
             if rows is not None:
                 assert_close(rows[score_names(fitted)][compared], expected[compared], "applied scores", 1e-5)
+                for name in fitted.filter(regex="_quantile$" if case["format"] == "parquet" else "^$"):
+                    assert_close(
+                        rows[name][compared].astype(float), fitted[name][::-1][compared].astype(float), name
+                    )
         return result
 
     def _run(self, case, *files):

@@ -1,25 +1,34 @@
 """Scoring a source with a saved model."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eigenatlas.analysis.index_scale import IndexScale
+from eigenatlas.analysis.methods.components import ComponentFit
 from eigenatlas.analysis.model import Model
+from eigenatlas.analysis.model_options import NAMING, options_for
+from eigenatlas.analysis.new_rows import Application, ModelPlan, NewRows
+from eigenatlas.analysis.pipeline import conclude
+from eigenatlas.analysis.preparation import LABELS
+from eigenatlas.analysis.registry import APPLYING
+from eigenatlas.analysis.settings import Settings
+from eigenatlas.data.codebook import NONE, Codebook, Entry, Role
 from eigenatlas.data.dataset import Dataset
-from eigenatlas.data.source import BatchKey, Sink, Source, score_batches
-from eigenatlas.errors import InputError
+from eigenatlas.data.draft.roles import named_roles
+from eigenatlas.data.source import Sink, Source
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 from eigenatlas.summaries import Summarized
-
-ROWS_SHOWN = 30
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Applied(Summarized):
-    """What a model made of a table.
+    """What a model made of a table. `write_report` takes it.
 
     Attributes:
         total_rows: How many rows the table has.
@@ -28,6 +37,8 @@ class Applied(Summarized):
         gaps: How many values each of the model's columns lacks, in the rows without scores.
         first_rows: The results of the first rows.
         notes: What was decided or left out.
+        analysis: The rows and what was found in them, as in an `Analysis`: ``columns()``, ``index``,
+            ``geography`` and ``sentences()``. After streaming it holds a sample.
     """
 
     total_rows: int
@@ -36,79 +47,123 @@ class Applied(Summarized):
     gaps: Counter[str]
     first_rows: pd.DataFrame
     notes: list[str]
+    analysis: Application
 
-    def __add__(self, other: "Applied") -> "Applied":
-        first = self.first_rows
-        if len(first) < ROWS_SHOWN:
-            first = pd.concat([first, other.first_rows], ignore_index=True).head(ROWS_SHOWN)
-        rows = self.total_rows + other.total_rows, self.rows + other.rows
-        return Applied(*rows, self.odd_count + other.odd_count, self.gaps + other.gaps, first, [])
+    @classmethod
+    def of(cls, analysis: Application) -> "Applied":
+        scored, odd = analysis.found("scored"), analysis.found("odd_rows")
+        count = 0 if odd is None else odd.count
+        return cls(
+            analysis.total_rows,
+            scored.rows,
+            count,
+            scored.gaps,
+            analysis.first_rows,
+            analysis.notes,
+            analysis,
+        )
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         heading = f"Scores of {self.rows:,} of {counted(self.total_rows, 'row')}"
         return heading, {"odd rows": f"{self.odd_count:,}", "notes": f"{len(self.notes)}, in .notes"}
 
 
-def apply_model(model: Model, source: Source, sink: Sink | None) -> Applied:
-    """Score every row, into ``sink`` if there is one."""
-    if model.method.reads_values and not model.has_bands:
-        # A missing column is refused before the pass that settles the types.
-        model.columns_in(source.head.table)
+def apply_model(
+    model: Model,
+    source: Source,
+    sink: Sink | None,
+    asked: Mapping[str, Any],
+    has_page: bool = False,
+    model_name: str | None = None,
+) -> Application:
+    """Score every row, into ``sink`` if there is one, and work out the findings.
+
+    Args:
+        model: The model.
+        source: The rows.
+        sink: Where every row goes with its results.
+        asked: Any of the `ApplyOptions`.
+        has_page: Whether a report is to follow.
+        model_name: The name of the model's file.
+    """
+    method, bands = model.method, model.steps[0] if model.has_bands else None
+    by_name = method.reads_values and bands is None
+    # A missing column is refused before the pass that settles the types.
+    read = model.columns_in(source.head.table) if by_name else []
     source.settle()
-    columns = None
+    settings = _settings(model, source, asked, has_page)
+    notes = list(source.head.notes)
+    codebook = _codebook(model, source.head, settings, notes)
+    source.keep_codes(set(codebook.columns(*LABELS)) - set(read))
+    head = source.head
     if not source.is_whole:
         # The first rows know where a file's stray cells are, so a refusal from them is the clearest.
-        model.prepare(source.head)
-        model, columns = _by_name(model, source.head)
+        model.prepare(head)
+        model, read = (model, read) if by_name else _by_name(model, head)
+        if lacking := ["ranks"] * (settings.ranked is not None) + ["clusters"] * _would_map(head, settings):
+            lost = f"Found no {listed(lacking, conjunction='or')}, which need all rows at once. "
+            notes.append(Note(lost, Setting("stream", False), " does, given the memory."))
     if sink is not None:
-        by_name = model.method.reads_values and not model.has_bands
-        sink.expect(columns or (model.columns_in(source.head.table) if by_name else source.head.columns))
-    without_rows = replace(source.head, table=pd.DataFrame(), originals=None)
-    applied = score_batches(source, partial(_score, model, without_rows, columns), columns, sink)
-    return replace(applied, notes=[*source.head.notes, *_notes(applied)])
+        sink.expect(read or head.columns)
+    steps = list(model.steps[model.has_bands :])
+    inputs = NewRows(
+        head,
+        head.table,
+        settings,
+        method,
+        ModelPlan(codebook, bands, steps, None, "drop", read),
+        notes,
+        source.rows,
+        source.is_whole,
+        model=model,
+        asked=asked,
+        model_name=model_name,
+    )
+    fitted = ComponentFit(model.estimator, method.described(model.estimator))
+    return conclude(
+        APPLYING.result_type(APPLYING, inputs, fitted, APPLYING.findings_for(inputs)), source, sink
+    )
+
+
+def _would_map(head: Dataset, settings: Settings) -> bool:
+    return settings.mapped > 0 and head.shapes is not None
+
+
+def _settings(model: Model, source: Source, asked: Mapping[str, Any], has_page: bool) -> Settings:
+    head = source.head
+    options = options_for(model.options, asked, head, has_page)
+    if isinstance(scale := model.classifiers.get("ranking"), IndexScale):
+        options |= {
+            "index": scale.name,
+            "quantiles": len(scale.cut_points) + 1 if len(scale.cut_points) else None,
+        }
+    if not model.method.reads_values and options.get("mapped") != 0 and head.shapes is not None:
+        options.setdefault("multivariate", False)
+    return APPLYING.settings.of(options | {"odd_alpha": model.odd_alpha})
+
+
+def _codebook(model: Model, head: Dataset, settings: Settings, notes: list[str]) -> Codebook:
+    """The model's own rows, under its own names, and the columns of the table that the settings name."""
+    named = named_roles(head, settings.column_choices, {})
+    roles = {role: named.get(role, []) for role in NAMING.values()} | {Role.VARIABLE: list(model.columns)}
+    entries = {name: Entry(name) for name in head.columns}
+    absent = []
+    for name, label, error in model.codebook[["name", "label", "error"]].itertuples(index=False):
+        if error not in ("", NONE, *head.columns):
+            absent.append(error)
+        entries[name] = Entry(name, label, error=error if error in head.columns else "")
+    if absent and settings.ranked is not None and model.method.reads_values:
+        notes.append(
+            f"The table lacks the margins of error {listed(absent)}, so no rank interval allows for them."
+        )
+    return Codebook(entries, roles, pd.DataFrame())
 
 
 def _by_name(model: Model, head: Dataset) -> tuple[Model, list[str]]:
-    """A model that goes by name, and the table's names for its columns. No batch is then searched for an axis."""
-    if not model.has_bands:
-        return model, model.columns_in(head.table)
+    """A model of spectra that goes by name, and the table's names for its columns."""
     numeric = [name for name, dtype in head.table.dtypes.items() if dtype.kind in "fiu"]
     places = pd.DataFrame([np.arange(len(numeric))], columns=numeric)
     found = model.steps[0].transform(places, arrangement=head.arrangement).iloc[0]
     return replace(model, columns=list(found.index), steps=model.steps[1:]), [
         numeric[int(place)] for place in found
     ]
-
-
-def _score(
-    model: Model, dataset: Dataset, columns: list[str] | None, batch: pd.DataFrame, _key: BatchKey
-) -> tuple[Applied, pd.DataFrame]:
-    if columns is not None:
-        batch = batch[columns].set_axis(model.columns, axis="columns")
-    results = model.apply(replace(dataset, table=batch))
-    odd = int(results["odd"].sum()) if "odd" in results else 0
-    lost = results.iloc[:, 0].isna().to_numpy()
-    gaps: Counter[str] = Counter()
-    if lost.any() and model.method.reads_values:
-        gaps.update(model.prepare(replace(dataset, table=batch[lost])).isna().sum().to_dict())
-    return Applied(len(results), int((~lost).sum()), odd, +gaps, results.head(ROWS_SHOWN).copy(), []), results
-
-
-def _notes(applied: Applied) -> list[str]:
-    """Why rows got no scores, or an error if none got any."""
-    where = listed(f"{name} ({count:,})" for name, count in applied.gaps.most_common())
-    cause = (
-        f"gaps, or values that the model's preparation cannot take, in {where}"
-        if where
-        else "no place that the model can score"
-    )
-    if not applied.rows:
-        raise InputError(f"No row can be scored: they have {cause}.")
-    notes = []
-    if lost := applied.total_rows - applied.rows:
-        notes.append(f"Gave no scores to {counted(lost, 'row')} with {cause}.")
-    if applied.odd_count > max(applied.rows / 2, 2):
-        notes.append(
-            "Most rows are odd for this model. Check that the columns have the units that it was fitted on."
-        )
-    return notes

@@ -11,6 +11,7 @@ from eigenatlas import pca as toolkit
 from eigenatlas.analysis.findings.supplementary import Supplementary
 from eigenatlas.analysis.methods.components import ComponentFit, ComponentMethod
 from eigenatlas.analysis.model import Model, diagnostic_columns
+from eigenatlas.analysis.model_options import lasting_options
 from eigenatlas.analysis.ordinary_pca import plane_of
 from eigenatlas.analysis.result import MOST_NOTABLE_ROWS, Result
 from eigenatlas.analysis.rows import FitRows
@@ -107,6 +108,7 @@ class Analysis(Result[Settings]):
             limits,
             self.dataset.layout,
             {name: part for name, part in stored.items() if part is not None},
+            lasting_options(self),
         )
 
     @cached_property
@@ -226,6 +228,11 @@ class Analysis(Result[Settings]):
     def rows_judged(self) -> bool:
         """Whether every row was checked against the limits for T² and Q."""
         return self.found("odd_rows").count is not None
+
+    @property
+    def rows_at_risk(self) -> int:
+        """How many rows chance could make odd."""
+        return self.pca.n_samples_
 
     @property
     def odd_count(self) -> int:

@@ -16,9 +16,7 @@ class ReadingOptions(TypedDict, total=False):
     gaps: Sequence[str | float] | str | float | None
 
 
-class SharedOptions(ReadingOptions, total=False):
-    codebook: Any
-    exclude: Names
+class NeighbourOptions(TypedDict, total=False):
     weights: Any
     tolerance: float | None
     attach_islands: bool
@@ -26,8 +24,27 @@ class SharedOptions(ReadingOptions, total=False):
     bandwidth: float | None
     adaptive: bool | None
     seed: Seed
-    scale: bool | None
     alpha: float
+
+
+class RowOptions(NeighbourOptions, total=False):
+    id: Names | None
+    group: str | None
+    row_weights: str | None
+    level: float
+    mapped: int
+    style: Literal["row", "raw"]
+    permutations: int | None
+    alternative: Literal["two-sided", "directed", "greater", "less"]
+    correction: Literal["fdr", "bonferroni"] | None
+    multivariate: bool | None
+    match_neighbours: int
+
+
+class SharedOptions(ReadingOptions, NeighbourOptions, total=False):
+    codebook: Any
+    exclude: Names
+    scale: bool | None
 
 
 class LayoutOptions(ReadingOptions, total=False):
@@ -36,12 +53,9 @@ class LayoutOptions(ReadingOptions, total=False):
     transpose: bool | None
 
 
-class AnalyzeOptions(SharedOptions, LayoutOptions, total=False):
-    id: Names | None
-    group: str | None
+class AnalyzeOptions(SharedOptions, RowOptions, LayoutOptions, total=False):
     supplementary: Names
     supplementary_rows: str | None
-    row_weights: str | None
     per: str | None
     log: bool
     missing: Literal["drop", "impute", "raise"]
@@ -62,16 +76,8 @@ class AnalyzeOptions(SharedOptions, LayoutOptions, total=False):
     null: Literal["spatial", "rows"] | None
     resamples: int | None
     resample_by: str | None
-    level: float
     ellipses: Literal["data", "mean"] | None
     odd_alpha: float
-    mapped: int
-    style: Literal["row", "raw"]
-    permutations: int | None
-    alternative: Literal["two-sided", "directed", "greater", "less"]
-    correction: Literal["fdr", "bonferroni"] | None
-    multivariate: bool | None
-    match_neighbours: int
     types: int | Literal["auto"] | None
     regions: int | None
     min_region: int | str | None

@@ -52,6 +52,8 @@ class Model(Summarized):
         gap_limits: A row of low and one of high limits. A conventional code at or beyond them is a gap.
         layout: The option ``long`` or ``transpose``, if its own table needed one.
         classifiers: By the name of a finding, what places new rows among the fit's, such as an index's cut points.
+        options: The fit's options that also suit new rows: the columns that name, group and weigh them, and how
+            clusters are found.
     """
 
     columns: Sequence[str]
@@ -62,6 +64,7 @@ class Model(Summarized):
     gap_limits: Floats | None = None
     layout: Mapping[str, Any] = field(default_factory=dict)
     classifiers: Mapping[str, Classifier] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
@@ -142,6 +145,30 @@ class Model(Summarized):
         Returns:
             The values that the estimator scores.
         """
+        return self.transformed(self.measured(table))
+
+    def transformed(self, values: pd.DataFrame) -> pd.DataFrame:
+        """The second half of `prepare`.
+
+        Args:
+            values: What `measured` gives.
+
+        Returns:
+            The values after the steps.
+        """
+        for step in self.steps[self.has_bands :]:
+            values = step.transform(values)
+        return values.set_axis(self.estimator.variables_, axis="columns")
+
+    def measured(self, table: Any) -> pd.DataFrame:
+        """The first half of `prepare`.
+
+        Args:
+            table: As for `prepare`.
+
+        Returns:
+            The model's columns, with gaps in place of the codes for them.
+        """
         if isinstance(table, np.ndarray) and table.shape[1:] == (len(self.columns),):
             table = pd.DataFrame(table, columns=list(self.columns), copy=False)
         dataset = as_dataset(self._arranged(table))
@@ -163,11 +190,7 @@ class Model(Summarized):
                 dataset, table=self._without_gaps(parsed(dataset.table, declared), names)
             ).numbers(names)
             values = values.set_axis(list(self.columns), axis="columns")
-        if self.gap_limits is not None:
-            values = beyond_limits(values, self.gap_limits)
-        for step in self.steps[self.has_bands :]:
-            values = step.transform(values)
-        return values.set_axis(self.estimator.variables_, axis="columns")
+        return values if self.gap_limits is None else beyond_limits(values, self.gap_limits)
 
     def project(self, table: Any) -> pd.DataFrame:
         """Score rows. One with a gap gets no scores, unless the model imputes.

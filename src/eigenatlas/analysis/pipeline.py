@@ -3,6 +3,7 @@
 from typing import Any
 
 from eigenatlas.analysis.preparation import prepare
+from eigenatlas.analysis.result import Result
 from eigenatlas.analysis.second_pass import second_pass
 from eigenatlas.analysis.settings import SharedSettings
 from eigenatlas.analysis.workflow import Workflow
@@ -28,17 +29,20 @@ def run(
     """
     method = workflow.method_for(settings)
     inputs = prepare(source, settings, method)
-    findings = [
-        each for each in workflow.findings if (source.is_whole or each.streams) and each.applies(inputs)
-    ]
+    findings = workflow.findings_for(inputs)
     if method.needs_weights or any(each.needs_weights for each in findings):
         _ = inputs.weights
     result = workflow.result_type(workflow, inputs, method.fit(inputs), findings)
     if sink is not None:
         sink.expect(inputs.plan.columns)
+    return conclude(result, source, sink, one_pass)
+
+
+def conclude(result: Result[Any], source: Source, sink: Sink | None, one_pass: bool = False) -> Any:
+    """Score the source's rows into the sink, and work out the findings."""
     if not source.is_whole:
         result = second_pass(result, source, sink, one_pass)
-    for finding in findings:
+    for finding in result.findings:
         if not finding.on_demand:
             result.found(finding.name)
     if source.is_whole and sink is not None:

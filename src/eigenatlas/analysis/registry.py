@@ -1,5 +1,6 @@
 """Every method and finding. A new one is a file in ``methods`` or ``findings``, and a line here."""
 
+from eigenatlas.analysis.findings import new_rows
 from eigenatlas.analysis.findings.bands import BandsFinding
 from eigenatlas.analysis.findings.bootstrap import BootstrapFinding
 from eigenatlas.analysis.findings.cautions import CautionsFinding
@@ -60,6 +61,25 @@ COMPONENTS = Workflow(
         ComparisonFinding(),
         OddRowsFinding(),
         VariablesFinding(),
+    ],
+)
+
+# A saved model brings its own method.
+APPLYING = Workflow(
+    command="apply",
+    function="apply_file",
+    shared=Settings,
+    selector="method",
+    result="eigenatlas.analysis.new_rows:Application",
+    methods=[],
+    findings=[
+        new_rows.ScoredFinding(),
+        new_rows.PlacedFinding(),
+        new_rows.NewRankingFinding(),
+        new_rows.NewBandsFinding(),
+        new_rows.NewGeographyFinding(),
+        new_rows.NewOddRowsFinding(),
+        CautionsFinding(),
     ],
 )
 

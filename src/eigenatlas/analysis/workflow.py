@@ -15,6 +15,7 @@ from eigenatlas.validation import one_of
 
 if TYPE_CHECKING:
     from eigenatlas.analysis.findings import Finding
+    from eigenatlas.analysis.inputs import Inputs
     from eigenatlas.analysis.methods import Method
     from eigenatlas.analysis.result import Result
     from eigenatlas.analysis.settings import SharedSettings
@@ -55,6 +56,10 @@ class Workflow:
     @property
     def result_type(self) -> type[Result[Any]]:
         return resolve_name(self.result)
+
+    def findings_for(self, inputs: Inputs[Any]) -> list[Finding[Any, Any]]:
+        """The findings that this table and its settings call for."""
+        return [each for each in self.findings if (inputs.is_whole or each.streams) and each.applies(inputs)]
 
     def method_for(self, settings: SharedSettings) -> Method[Any]:
         """The method that the settings name, once it is sure that no option would have to be ignored."""

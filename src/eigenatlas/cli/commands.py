@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from eigenatlas.analysis.model_options import ApplyOptions
 from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.cli.binding import with_options
@@ -27,6 +28,7 @@ Page = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="The report. Default: named after the data."),
 ]
+OptionalPage = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a report.")]
 Title = Annotated[str | None, typer.Option("--title", metavar="TEXT", help="The report's heading.")]
 
 NO_MAPS_SAVED = (
@@ -116,11 +118,19 @@ def apply(
     ],
     file: DataFile,
     options: dict[str, Any],
+    output: OptionalPage = None,
+    title: Title = None,
 ) -> None:
-    """Score the rows of a file with a saved model's means, scales and loadings."""
+    """Score the rows of a file with a saved model, and place them among the rows that it was fitted on."""
     from eigenatlas.cli import running
 
-    running.apply(model, file, options)
+    _require_page(title, output)
+    running.apply(model, file, options, output, title)
+
+
+def _require_page(title: str | None, output: Path | None) -> None:
+    if title is not None and output is None:
+        raise InputError(Setting("title"), " is the heading of a report. Name one with -o.")
 
 
 def eigenmaps(
@@ -134,8 +144,7 @@ def eigenmaps(
     """Turn space into variables: eigenvector maps to look at, screen columns with and regress on."""
     from eigenatlas.cli.running import analyze
 
-    if title is not None and output is None:
-        raise InputError(Setting("title"), " is the heading of a report. Name one with -o.")
+    _require_page(title, output)
     analyze(EIGENMAPS, file, options | {"stream": False}, output, title, unsaved_hint=NO_MAPS_SAVED)
 
 
@@ -176,7 +185,7 @@ def build_app() -> typer.Typer:
         with_options(report, *fitting),
         with_options(fit, *fitting),
         with_options(codebook, files.Reading, files.Joining, files.Scaling, Drafting),
-        with_options(apply, *shared, files.Scaling, files.TableLayout),
+        with_options(apply, *analysing, files.Scaling, files.TableLayout, ApplyOptions),
         with_options(eigenmaps, *analysing, EIGENMAPS.settings),
     ):
         app.command()(command)

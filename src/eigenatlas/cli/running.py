@@ -14,7 +14,6 @@ from eigenatlas.jobs.options import Job
 from eigenatlas.jobs.runner import run_analysis, run_model
 from eigenatlas.phrases import counted
 from eigenatlas.report import outline
-from eigenatlas.report.blocks import Table
 
 
 def analyze(
@@ -58,34 +57,10 @@ def draft(file: str, options: dict[str, Any], output: Path) -> None:
     terminal.print_written([output])
 
 
-def apply(model_file: Path, file: str, options: dict[str, Any]) -> None:
-    as_json, job = options.pop("json", False), _job(file, options)
-    model = ea.Model.of(ea.load(model_file))
-    applied = run_model(job, model, options, model_file)
-    if as_json:
-        fit = model.method.described(model.estimator)
-        terminal.print_json(
-            {
-                "rows": applied.rows,
-                "total_rows": applied.total_rows,
-                "variables": fit.variables_,
-                "eigenvalues": fit.eigenvalues_,
-                "n_components": len(fit.component_names_),
-                "odd_rows": applied.odd_count,
-                "notes": applied.notes,
-            }
-        )
-    else:
-        results, odd = applied.first_rows, counted(applied.odd_count, "row is", "rows are")
-        findings = [f"{odd} odd for this model."] if "odd" in results else []
-        terminal.print_findings(f"Scored {applied.rows:,} of {counted(applied.total_rows, 'row')}", findings)
-        if job.scores.scores is None:
-            numbered = results.set_axis(range(1, len(results) + 1)).rename_axis("row")
-            is_whole = len(results) == applied.total_rows
-            title = "Scores" if is_whole else f"Scores of the first {len(results)} rows; --scores writes all"
-            terminal.print_table(Table(title, numbered))
-    terminal.print_notes(applied.notes)
-    terminal.print_written(filter(None, [job.scores.scores]))
+def apply(model_file: Path, file: str, options: dict[str, Any], page: Path | None, title: str | None) -> None:
+    as_json, job = options.pop("json", False), _job(file, options, page=page, title=title)
+    result, written = run_model(job, ea.Model.of(ea.load(model_file)), options, model_file)
+    show(result, written, as_json, print_tables=job.scores.scores is None and page is None)
 
 
 def _job(file: str, options: dict[str, Any], **others: Any) -> Job:

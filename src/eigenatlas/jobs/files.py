@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from eigenatlas.analysis.applying import Applied
 from eigenatlas.analysis.component_result import Analysis
-from eigenatlas.analysis.keywords import AnalyzeOptions, LayoutOptions
+from eigenatlas.analysis.keywords import AnalyzeOptions, LayoutOptions, RowOptions
 from eigenatlas.analysis.model import Model
 from eigenatlas.analysis.registry import COMPONENTS
 from eigenatlas.errors import errors_worded
@@ -32,15 +32,24 @@ class TableOptions(LayoutOptions, total=False):
     join_layer: str | None
 
 
-class AnalyzeFileOptions(TableOptions, AnalyzeOptions, total=False):
-    """The further keywords of `analyze_file`."""
+class FileOptions(TableOptions, total=False):
+    """The same, with the files of neighbours and of figures."""
 
     weights_id: str | None
     weights_values: str
     save_weights: FileName | None
     figures: FileName | None
     figure_format: str
+
+
+class AnalyzeFileOptions(FileOptions, AnalyzeOptions, total=False):
+    """The further keywords of `analyze_file`."""
+
     model: FileName | None
+
+
+class ApplyFileOptions(FileOptions, RowOptions, total=False):
+    """The further keywords of `apply_file`."""
 
 
 def analyze_file(
@@ -91,7 +100,7 @@ def apply_file(
     *,
     stream: bool | None = None,
     scheduler: Any = None,
-    **options: Unpack[TableOptions],
+    **options: Unpack[ApplyFileOptions],
 ) -> Applied:
     """Run ``eigenatlas apply``: score a file's rows with a model, in batches if the file is large.
 
@@ -106,13 +115,14 @@ def apply_file(
         scores: A file to write every row to, with its results beside it.
         stream: As in `analyze_file`.
         scheduler: As in `analyze_file`.
-        **options: Any option of `read`, and ``join``, ``on`` and ``join_layer``.
+        **options: Any other option of ``eigenatlas apply``, with underscores for hyphens.
 
     Returns:
-        How many rows were scored and how many are odd, the results of the first rows, and notes.
+        How many rows were scored and how many are odd, the results of the first rows, notes, and the findings.
+        `write_report` makes a report of it.
     """
     given = {"scores": scores, "stream": stream, "scheduler": scheduler, **options}
     with errors_worded(Setting.as_keyword):
-        require_known(options, list(TableOptions.__optional_keys__))
+        require_known(options, list(ApplyFileOptions.__optional_keys__))
         job = Job.of(source, given)
-        return run_model(job, Model.of(model), layout=given)
+        return Applied.of(run_model(job, Model.of(model), given)[0])

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from eigenatlas.analysis.applying import Applied, apply_model
+from eigenatlas.analysis.applying import apply_model
 from eigenatlas.analysis.model import Model
+from eigenatlas.analysis.model_options import ApplyOptions
+from eigenatlas.analysis.new_rows import Application
 from eigenatlas.analysis.pipeline import run
+from eigenatlas.analysis.registry import APPLYING
 from eigenatlas.analysis.settings import SharedSettings
 from eigenatlas.analysis.workflow import Workflow
 from eigenatlas.data.codebook import NONE
@@ -43,25 +47,35 @@ def run_analysis(
 
 
 def run_model(
-    job: Job, model: Model, layout: Mapping[str, Any], model_file: FileName | None = None
-) -> Applied:
-    """Score the job's table with a model. ``layout`` has the arguments of `read` that reshape it."""
-    check_files(job, model_file)
+    job: Job, model: Model, options: Mapping[str, Any], model_file: FileName | None = None
+) -> tuple[Application, list[object]]:
+    """Score the job's table with a model, and return the result with the names of the files that were written.
+
+    ``options`` are any of the `ApplyOptions`, and the arguments of `read` that reshape the table.
+    """
+    asked = {name: options[name] for name, *_ in ApplyOptions.declared() if name in options}
+    layout = {name: value for name, value in options.items() if name not in asked}
+    settings = APPLYING.settings.of(asked)
+    check_files(job, model_file, weights_path(settings))
     own = {} if layout.get("transpose") is False else model.layout
     # Spectra in columns are recognised without being told, so those in rows can still be streamed.
     by_model, model = {} if own.get("spectra") else own, replace(model, layout={})
     obstacle = f"a {model.method.title} model needs the rows' shapes" if model.method.needs_shapes else None
     obstacle = obstacle or all_rows_clause(
         [Setting(name) for name in ("long", "transpose") if layout.get(name) or by_model.get(name)]
+        + settings.needing_all_rows()
     )
-    asked = ReadOptions(gaps=layout.get("gaps")).gaps
-    model = replace(model, gap_limits=None) if NONE in asked else model
-    layout = {**layout, "gaps": [*asked, *model.text_gaps]}
+    gaps = ReadOptions(gaps=layout.get("gaps")).gaps
+    model = replace(model, gap_limits=None) if NONE in gaps else model
+    layout = {**layout, "gaps": [*gaps, *model.text_gaps]}
     with open_source(
         job, layout, obstacle, False, lambda dataset: dataset.arranged_like(own, model.columns)
     ) as (source, notes):
+        source, settings = with_weights_file(job, source, settings)
+        asked = {name: getattr(settings, name) for name in asked}
         scores = ScoresFile(source, job.scores.scores)
         with scores.sink() as sink:
-            applied = apply_model(model, source, sink)
-        applied.notes[:] = [*notes, *applied.notes, *scores.finish(source.head)]
-    return applied
+            name = None if model_file is None else Path(model_file).name
+            result = apply_model(model, source, sink, asked, job.has_document, name)
+        result.notes[:0] = notes
+        return result, write_results(job, result, scores)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
+from eigenatlas.analysis.registry import APPLYING, COMPONENTS, EIGENMAPS
 from eigenatlas.analysis.result import Result
 from eigenatlas.report import reproduce
 from eigenatlas.report.blocks import Document, Section, Table
@@ -25,6 +25,7 @@ from eigenatlas.report.sections import (
     gwpca,
     meaning,
     multispati,
+    new_rows,
     odd,
     ranking,
     spatialpca,
@@ -73,6 +74,19 @@ PARTS = {
         Part(None, conventions.section),
         Part(None, reproduce.section),
     ],
+    APPLYING: [
+        Part(None, summary.in_short),
+        # The linked views need T² and Q, which not every model gives.
+        Part("odd_rows", explore.section),
+        Part("bands", spectra.curves_section),
+        Part("scored", new_rows.scores_section, new_rows.first_rows),
+        Part("placed", new_rows.index_section, new_rows.group_tables),
+        Part("geography", clusters.section, clusters.terminal),
+        Part("odd_rows", odd.section),
+        Part(None, summary.notes),
+        Part(None, new_rows.model_section),
+        Part(None, reproduce.applied_section),
+    ],
     EIGENMAPS: [
         Part(None, summary.in_short),
         Part("maps", eigenmaps.maps_section, eigenmaps.maps_terminal),
@@ -84,7 +98,7 @@ PARTS = {
         Part(None, reproduce.section),
     ],
 }
-SUBJECTS: dict[Any, Callable[[Any], Any]] = {COMPONENTS: Subject, EIGENMAPS: MapSubject}
+SUBJECTS: dict[Any, Callable[[Any], Any]] = {COMPONENTS: Subject, APPLYING: Subject, EIGENMAPS: MapSubject}
 
 
 def document_of(result: Result[Any]) -> Document:

@@ -11,6 +11,7 @@ from typing import Any
 
 import jinja2
 
+from eigenatlas.analysis.applying import Applied
 from eigenatlas.analysis.result import Result
 from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike, replacing
@@ -24,7 +25,7 @@ MOST_TABLE_ROWS = 300
 MOST_TABLE_CELLS = 20_000
 
 
-def write_report(analysis: Result[Any], path: PathLike, title: str | None = None) -> Path:
+def write_report(analysis: Result[Any] | Applied, path: PathLike, title: str | None = None) -> Path:
     """Write the report of an analysis: one HTML file that works offline.
 
     It shows only the columns that were analysed or named, so sending it reveals no others.
@@ -38,7 +39,7 @@ def write_report(analysis: Result[Any], path: PathLike, title: str | None = None
     'iris.html'
 
     Args:
-        analysis: The result of `analyze` or `analyze_eigenmaps`.
+        analysis: The result of `analyze`, `analyze_eigenmaps` or `apply_file`.
         path: The file to write. An earlier one is replaced only when the new one is complete.
         title: The page's heading. By default, it names the data file.
 
@@ -48,7 +49,7 @@ def write_report(analysis: Result[Any], path: PathLike, title: str | None = None
     return write_page(_document(analysis), path, title)
 
 
-def write_figures(analysis: Result[Any], folder: PathLike, file_format: str = "png") -> list[Path]:
+def write_figures(analysis: Result[Any] | Applied, folder: PathLike, file_format: str = "png") -> list[Path]:
     """Write every figure of the report into a folder.
 
     >>> import tempfile
@@ -60,7 +61,7 @@ def write_figures(analysis: Result[Any], folder: PathLike, file_format: str = "p
     ['coordinates.svg']
 
     Args:
-        analysis: The result of `analyze` or `analyze_eigenmaps`.
+        analysis: The result of `analyze`, `analyze_eigenmaps` or `apply_file`.
         folder: Where to put them. It is made if it does not exist.
         file_format: ``"png"``, ``"svg"`` or ``"pdf"``.
 
@@ -70,7 +71,8 @@ def write_figures(analysis: Result[Any], folder: PathLike, file_format: str = "p
     return save_figures(list(blocks_of(_document(analysis).sections, Figure)), folder, file_format)
 
 
-def _document(analysis: Result[Any]) -> Document:
+def _document(analysis: Result[Any] | Applied) -> Document:
+    analysis = analysis.analysis if isinstance(analysis, Applied) else analysis
     if not isinstance(analysis, Result):
         raise InputError(f"A report needs the result of analyze(table), not a {type(analysis).__name__}.")
     return document_of(analysis)

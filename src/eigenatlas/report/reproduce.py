@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from eigenatlas.analysis.new_rows import NewRows
 from eigenatlas.data.names import split_names
 from eigenatlas.notes import Setting
 from eigenatlas.report.blocks import Block, Code, Paragraph, Section
@@ -55,8 +56,26 @@ def section(subject: Subject | MapSubject) -> Section:
     return Section("reproduce", "Reproduce this", blocks)
 
 
-def _command(command: str, source: str, options: Mapping[str, Any]) -> str:
-    words = ["eigenatlas", command, f"./{source}" if source.startswith("-") and source != "-" else source]
+def applied_section(subject: Subject) -> Section | None:
+    """The same for the rows that a model scored."""
+    inputs, origin = subject.analysis.inputs, subject.analysis.dataset.origin
+    assert isinstance(inputs, NewRows)
+    options = {**inputs.asked, **origin.options} | ({} if inputs.is_whole else {"stream": True})
+    if inputs.model_name is None or origin.name is None:
+        return None
+    return Section(
+        "reproduce",
+        "Reproduce this",
+        [
+            Paragraph("Run this beside the model and the data file."),
+            Code("Command line", _command("apply", origin.name, options, inputs.model_name)),
+        ],
+    )
+
+
+def _command(command: str, source: str, options: Mapping[str, Any], *earlier: str) -> str:
+    files = (f"./{name}" if name.startswith("-") and name != "-" else name for name in (*earlier, source))
+    words = ["eigenatlas", command, *files]
     for name, value in options.items():
         if isinstance(value, bool):
             words.append(Setting(name, value).as_flag())

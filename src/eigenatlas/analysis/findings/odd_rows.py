@@ -89,7 +89,7 @@ def _oddest_sentence(analysis: Analysis, count: int, oddest: pd.DataFrame) -> st
     limits = {
         name: limit for name, limit in (("t2", found.t2_limit), ("q", found.q_limit)) if not math.isnan(limit)
     }
-    expected = analysis.pca.n_samples_ * (1 - (1 - found.alpha) ** len(limits))
+    expected = analysis.rows_at_risk * (1 - (1 - found.alpha) ** len(limits))
     chance = f"about {expected:,.0f}" if expected >= 1 else "fewer than 1"
     names = [analysis.row_name(label) for label in oddest["label"]]
     named = listed(

@@ -80,7 +80,7 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
                 f"It allows for {doubts(analysis)}."
             )
         if "quantile" in index.table:
-            yield self.groups_sentence(analysis, index)
+            yield from self.groups_sentences(analysis, index)
 
     def orientation(self, analysis: Analysis) -> Iterator[str]:
         """What the top means, where nobody chose it."""
@@ -90,22 +90,25 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
         names = composite.fit.component_names_
         if free := [names[position] for position, signs in orienting(composite).items() if not signs]:
             yield Note(
-                f"Rank 1 means {_top(analysis)}. That may not be the end that you want first, since nothing says "
-                f"which way {listed(free)} should point: ",
+                f"Rank 1 means {top_meaning(analysis)}. That may not be the end that you want first, since "
+                f"nothing says which way {listed(free)} should point: ",
                 Note("use ", Setting("orient"), " or a codebook's direction."),
             )
 
-    def groups_sentence(self, analysis: Analysis, index: toolkit.RankedIndex) -> str:
+    def groups_sentences(self, analysis: Analysis, index: toolkit.RankedIndex) -> Iterator[str]:
         """How the rows were cut, and how sure the top group is."""
         groups, weight = group_table(analysis, index), analysis.roles.row_weights
         measure = "size" if weight is None else f"weight ({analysis.roles.label(weight)})"
         # Whole rows can seldom be divided exactly.
         is_even = (groups["share"] * len(groups) - 1).abs().max() <= 0.1
         sizes = f"equal {measure}" if is_even else f"unequal {measure}, because rows are few, heavy or tied"
-        top = groups.iloc[-1]
-        return (
-            f"The {analysis.row_nouns[1]} are cut into {len(groups):,} groups of {sizes}. Group {len(groups):,} is the "
-            f"highest, with {counted(int(top['rows']), *analysis.row_nouns)}{likely_clause(index, len(groups))}."
+        rows, likely = (
+            counted(int(groups["rows"].iloc[-1]), *analysis.row_nouns),
+            likely_clause(index, len(groups)),
+        )
+        yield (
+            f"The {analysis.row_nouns[1]} are cut into {len(groups):,} groups of {sizes}. "
+            f"Group {len(groups):,} is the highest, with {rows}{likely and '; '}{likely}."
         )
 
 
@@ -161,7 +164,7 @@ def doubts(analysis: Analysis) -> str:
     )
 
 
-def _top(analysis: Analysis) -> str:
+def top_meaning(analysis: Analysis) -> str:
     """What a high score stands for."""
     composite = analysis.composite
     if analysis.spectra is not None:
@@ -183,7 +186,7 @@ def likely_clause(index: toolkit.RankedIndex, top: int) -> str:
     if chances is None or not (members := index.table["quantile"].isin([top])).any():
         return ""
     likely = int((chances[members] >= LIKELY).sum())
-    return f"; {counted(likely, 'has', 'have')} a chance of {LIKELY:.0%} or more of belonging there"
+    return f"{counted(likely, 'has', 'have')} a chance of {LIKELY:.0%} or more of belonging there"
 
 
 def group_table(analysis: Analysis, index: toolkit.RankedIndex) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
         "for how skewed its values are among the fit's own rows."
     )
     if analysis.geography is not None:
-        yield from _spatial_conventions(analysis.geography)
+        yield from spatial_conventions(analysis.geography)
     if analysis.is_sampled:
         yield (
             f"The fit, the tables and the odd rows are of all {analysis.total_rows:,} rows. Figures of rows, "
@@ -74,7 +74,7 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
     yield f"Everything random uses the seed {settings.seed}."
 
 
-def _spatial_conventions(geography: Geography) -> Iterator[str]:
+def spatial_conventions(geography: Geography) -> Iterator[str]:
     settings, first = geography.settings, next(iter(geography.clusters.values()))
     local = first if first.is_tested else geography.multivariate.get("geary")
     style = "scaled to sum to 1 in each row" if settings.style == "row" else "used as they are"

@@ -35,7 +35,7 @@ def terminal(analysis: Analysis) -> Iterator[Table]:
 def _blocks(subject: Subject) -> Iterator[Block]:
     analysis, fit = subject.analysis, subject.fit
     yield Bullets(analysis.sentences("meaning"))
-    yield _biplot(subject)
+    yield biplot(subject)
     if analysis.spectra is None and len(analysis.plane) == 2:
         yield _circle(subject)
     intervals = (
@@ -63,7 +63,7 @@ def _loadings(subject: Subject, position: int, ax: Any) -> object:
     return plot.spectral_loadings(subject.fit, spectra.axis, position, bootstrap, ax=ax)
 
 
-def _biplot(subject: Subject) -> Figure:
+def biplot(subject: Subject) -> Figure:
     analysis = subject.analysis
     with_arrows = analysis.spectra is None
 

@@ -17,8 +17,14 @@ from eigenatlas.report.subject import Subject
 
 def section(subject: Subject) -> Section:
     analysis, index = subject.analysis, subject.analysis.found("ranking")
-    title = "The index" if analysis.composite.position is None else f"{index.name} as an index"
-    return Section("index", title, list(_blocks(subject, index)))
+    blocks: list[Block] = [
+        Bullets(analysis.sentences("ranking", "directions")),
+        *figures(subject, index),
+        *_weights(analysis),
+        *_groups(analysis, index),
+        *row_tables(analysis, index),
+    ]
+    return Section("index", title(analysis), blocks)
 
 
 def terminal(analysis: Analysis) -> list[Table]:
@@ -26,21 +32,24 @@ def terminal(analysis: Analysis) -> list[Table]:
     return [*_weights(analysis), *_groups(analysis, index), _ranking(analysis, index)]
 
 
-def _blocks(subject: Subject, index: RankedIndex) -> Iterator[Block]:
-    analysis = subject.analysis
-    yield Bullets(analysis.sentences("ranking", "directions"))
+def title(analysis: Analysis) -> str:
+    return "The index" if analysis.composite.position is None else f"{analysis.composite.name} as an index"
+
+
+def figures(subject: Subject, index: RankedIndex) -> Iterator[Figure]:
     caption = "Rows whose intervals overlap cannot be ordered with confidence."
     yield Figure(
         "ranks",
         caption
         if index.median_interval
         else "The ranks have no intervals, so close rows may be in either order.",
-        lambda ax: plot.ranks(index, labels=analysis.labels, ax=ax),
+        lambda ax: plot.ranks(index, labels=subject.analysis.labels, ax=ax),
     )
-    yield from _weights(analysis)
     if subject.has_map:
         yield from _maps(subject, index)
-    yield from _groups(analysis, index)
+
+
+def row_tables(analysis: Analysis, index: RankedIndex) -> Iterator[Table]:
     yield _ranking(analysis, index)
     if index.shares.shape[1]:
         order = index.table["rank"].to_numpy(float, na_value=np.inf).argsort(kind="stable")

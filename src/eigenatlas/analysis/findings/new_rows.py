@@ -1,0 +1,266 @@
+"""What a saved model finds in other rows. Most of these adapt a finding of the fit."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from eigenatlas.analysis.findings import Finding
+from eigenatlas.analysis.findings.bands import BandsFinding
+from eigenatlas.analysis.findings.geography import Geography, GeographyFinding
+from eigenatlas.analysis.findings.odd_rows import OddRows, OddRowsFinding
+from eigenatlas.analysis.findings.ranking import (
+    RankingFinding,
+    likely_clause,
+    margin_errors,
+    ranked,
+    top_meaning,
+)
+from eigenatlas.analysis.settings import CLUSTERS, NEIGHBOURS
+from eigenatlas.errors import InputError
+from eigenatlas.notes import Note, caution
+from eigenatlas.numbers import percent
+from eigenatlas.phrases import counted, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigenatlas.analysis.new_rows import Application, NewRows
+    from eigenatlas.arrays import Floats, Integers
+    from eigenatlas.pca import RankedIndex
+
+ROWS_SHOWN = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """What became of some rows.
+
+    Attributes:
+        rows: How many got scores.
+        gaps: How many values each of the model's columns lacks in the others.
+        first_rows: The results of the first rows.
+        weight: The weight of the rows that got scores.
+        sums: The weighted sum of each component's scores.
+    """
+
+    rows: int
+    gaps: Counter[str]
+    first_rows: pd.DataFrame
+    weight: float
+    sums: Floats
+
+    @property
+    def means(self) -> Floats:
+        return self.sums / (self.weight or float("nan"))
+
+    def __add__(self, other: Scored) -> Scored:
+        import pandas as pd
+
+        first = self.first_rows
+        if len(first) < ROWS_SHOWN:
+            first = pd.concat([first, other.first_rows], ignore_index=True).head(ROWS_SHOWN)
+        return Scored(
+            self.rows + other.rows,
+            self.gaps + other.gaps,
+            first,
+            self.weight + other.weight,
+            self.sums + other.sums,
+        )
+
+
+class ScoredFinding(Finding["Application", Scored]):
+    """Which rows got scores, and where they lie on average."""
+
+    name = "scored"
+    streams = needs_second_pass = True
+
+    def summarize(self, batch: Application, /) -> Scored:
+        inputs, rows = batch.inputs, batch.fit_rows
+        lost, gaps = batch.scores.iloc[:, 0].isna().to_numpy(), Counter[str]()
+        if lost.any() and batch.method.reads_values:
+            without_scores = replace(inputs.for_model, table=inputs.for_model.table[lost])
+            gaps.update(batch.model.prepare(without_scores).isna().sum().to_dict())
+        weights, first = rows.counts[rows.used], inputs.results.head(ROWS_SHOWN).copy()
+        return Scored(
+            int((~lost).sum()), +gaps, first, weights.sum(), weights @ rows.of(batch.scores).to_numpy()
+        )
+
+    def compute(self, analysis: Application, /) -> Scored:
+        scored = analysis.summary(self)
+        where = listed(f"{name} ({count:,})" for name, count in scored.gaps.most_common())
+        cause = (
+            f"gaps, or values that the model's preparation cannot take, in {where}"
+            if where
+            else "no place that the model can score"
+        )
+        if not scored.rows:
+            raise InputError(f"No row can be scored: they have {cause}.")
+        if lost := analysis.total_rows - scored.rows:
+            analysis.notes.append(f"Gave no scores to {counted(lost, 'row')} with {cause}.")
+        if (column := analysis.roles.row_weights) is not None:
+            analysis.notes.append(f"Weighed the rows by {column} in means and shares.")
+        return scored
+
+    def json(self, analysis: Application, scored: Scored, /) -> dict[str, Any]:
+        fit = analysis.pca
+        return {
+            "variables": fit.variables_,
+            "eigenvalues": fit.eigenvalues_,
+            "n_components": len(fit.component_names_),
+            "mean_scores": dict(zip(analysis.scores, scored.means, strict=True)),
+            "odd_rows": 0,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Where some rows lie on the model's index: each group's rows and weight, and the weighted sum of percentiles."""
+
+    rows: Integers
+    weights: Floats
+    percentiles: float
+
+    def __add__(self, other: Placed) -> Placed:
+        return Placed(
+            self.rows + other.rows, self.weights + other.weights, self.percentiles + other.percentiles
+        )
+
+    @property
+    def shares(self) -> Floats:
+        return self.weights / self.weights.sum()
+
+    @property
+    def mean_percentile(self) -> float:
+        return self.percentiles / self.weights.sum()
+
+
+class PlacedFinding(Finding["Application", Placed]):
+    """How the rows fall among the fit's on the index. Without cut points, they are all in one group."""
+
+    name = "placed"
+    streams = True
+
+    def applies(self, inputs: Any, /) -> bool:
+        return inputs.settings.ranked is not None
+
+    def summarize(self, batch: Application, /) -> Placed:
+        import numpy as np
+
+        scale, results = batch.scale, batch.inputs.results
+        percentiles, count = results[f"{scale.name}_percentile"].to_numpy(), len(scale.cut_points) + 1
+        scored = ~np.isnan(percentiles)
+        groups = (
+            results[f"{scale.name}_quantile"][scored].to_numpy(int) - 1
+            if count > 1
+            else np.zeros(scored.sum(), int)
+        )
+        weights = batch.fit_rows.counts[scored]
+        return Placed(
+            np.bincount(groups, None, count),
+            1.0 * np.bincount(groups, weights, count),
+            weights @ percentiles[scored],
+        )
+
+    def compute(self, analysis: Application, /) -> Placed | None:
+        placed = analysis.summary(self)
+        return placed if placed.weights.any() else None
+
+    def json(self, analysis: Application, placed: Placed, /) -> dict[str, Any]:
+        found = {"name": analysis.scale.name, "cut_points": analysis.scale.cut_points}
+        return {"index": found | {"mean_percentile": placed.mean_percentile, "shares": placed.shares}}
+
+    def sentences(self, analysis: Application, placed: Placed, /) -> Iterator[str]:
+        one, many = analysis.row_nouns
+        these = f"This {one} lies" if analysis.rows == 1 else f"On average these {many} lie"
+        yield f"{these} at percentile {placed.mean_percentile:.1f} of the fit's {many} on {analysis.index_phrase}."
+        if (count := len(placed.rows)) > 1 and analysis.rows == 1:
+            yield f"It is in group {placed.rows.argmax() + 1:,} of {count:,}, where 1 is the lowest."
+        elif count > 1:
+            weight = analysis.roles.row_weights
+            whole = "them are" if weight is None else f"{weight} is"
+            (low, high), rows = map(percent, placed.shares[[0, -1]]), counted(int(placed.rows[-1]), one, many)
+            yield (
+                f"By the fit's cut points, {high} of {whole} in the highest of its {count:,} groups ({rows}), "
+                f"and {low} in the lowest."
+            )
+
+
+class NewRankingFinding(RankingFinding):
+    """The ranks are among the new rows, and the percentiles and groups among the fit's."""
+
+    def compute(self, analysis: Application, /) -> RankedIndex:  # type: ignore[override]
+        import numpy as np
+        from scipy.special import ndtr
+
+        errors, scale = margin_errors(analysis), analysis.scale
+        index = ranked(analysis, errors, None, None)
+        scores = index.table["score"]
+        table = index.table.assign(**dict(scale.placed(scores).items()))
+        if errors is not None and len(scale.cut_points):
+            with np.errstate(divide="ignore"):
+                table["top_chance"] = ndtr((scores - scale.cut_points[-1]) / errors).round(3)
+        return replace(index, table=table)
+
+    def columns(self, analysis: Application, index: RankedIndex, /) -> pd.DataFrame:  # type: ignore[override]
+        columns = super().columns(analysis, index).dropna(axis="columns", how="all")
+        return columns.drop(columns=analysis.inputs.results.columns, errors="ignore")
+
+    def json(self, _analysis: Any, _index: RankedIndex, /) -> dict[str, Any]:
+        return {}
+
+    def orientation(self, analysis: Any) -> Iterator[str]:
+        if analysis.rows > 1:
+            yield f"Rank 1 means {top_meaning(analysis)}."
+
+    def groups_sentences(self, analysis: Any, index: RankedIndex) -> Iterator[str]:
+        top = analysis.settings.quantiles
+        if clause := likely_clause(index, top):
+            rows = counted(int(index.table["quantile"].isin([top]).sum()), *analysis.row_nouns)
+            yield f"Of the {rows} in group {top:,}, {clause}."
+
+
+class NewGeographyFinding(GeographyFinding):
+    def compute(self, analysis: Application, /) -> Geography | None:  # type: ignore[override]
+        try:
+            return super().compute(analysis)
+        except InputError as error:
+            # The options that the model remembers need not suit these rows, which may be very few.
+            if any(
+                analysis.inputs.asked.keys() & analysis.settings.chosen(topic)
+                for topic in (NEIGHBOURS, CLUSTERS)
+            ):
+                raise
+            analysis.notes.append(
+                Note("Found no clusters, because the spatial statistics could not run. ", error.note)
+            )
+            return None
+
+
+class NewOddRowsFinding(OddRowsFinding):
+    def applies(self, inputs: NewRows, /) -> bool:  # type: ignore[override]
+        return "odd" in inputs.results
+
+    def compute(self, analysis: Any, /) -> OddRows:
+        odd = super().compute(analysis)
+        if (odd.count or 0) > max(analysis.rows / 2, 2):
+            analysis.notes.append(
+                caution(
+                    "Most rows are odd for this model. Check that the columns have the units that it was fitted on."
+                )
+            )
+        return odd
+
+
+class NewBandsFinding(BandsFinding):
+    """Gives the spectra to the figures. What the bands mean is the fit's to tell."""
+
+    on_demand = True
+
+    def json(self, _analysis: Any, _found: Any, /) -> dict[str, Any]:
+        return {}
+
+    def sentences(self, _analysis: Any, _found: Any, /) -> Iterator[str]:
+        return iter(())

@@ -1,0 +1,133 @@
+"""What `apply` finds beyond the scores: places on an index, ranks, clusters, and its report."""
+
+import shlex
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import norm, percentileofscore, rankdata
+
+import eigenatlas as ea
+from eigenatlas.jobs.options import Job
+from eigenatlas.jobs.runner import run_model
+from eigenatlas.report.blocks import Code, blocks_of
+from eigenatlas.report.outline import document_of
+
+VARIABLES = ["poverty", "jobless", "income"]
+
+
+def areas(seed, shift=0.0):
+    random = np.random.default_rng(seed)
+    x, y = np.divmod(np.arange(100), 10)
+    need = x / 3 + random.normal(shift, 0.4, 100)
+    table = pd.DataFrame(
+        10 + np.outer(need, [1, 0.8, -1]) + random.normal(0, 0.4, (100, 3)), columns=VARIABLES
+    )
+    table = table.assign(code=[f"0{n}" for n in range(100, 200)], people=random.integers(9, 99, 100))
+    return geopandas.GeoDataFrame(
+        table.assign(poverty_moe=0.5, secret="hush"), geometry=geopandas.points_from_xy(x, y), crs=32632
+    )
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    options = {"weights": "knn:5", "mapped": 1, "multivariate": False, "permutations": 999, "null": "rows"}
+    return ea.analyze(
+        areas(0),
+        VARIABLES,
+        id="code",
+        row_weights="people",
+        orient="poverty",
+        quantiles=4,
+        resamples=0,
+        **options,
+    )
+
+
+@pytest.fixture
+def later(fitted, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ea.save(fitted, "fit.model")
+    table = areas(1, shift=0.5)
+    table.loc[7, "income"] = np.nan
+    ea.write(table, "later.gpkg")
+    ea.write(pd.DataFrame(table.drop(columns="geometry")), "later.csv")
+    return table
+
+
+@pytest.mark.usefixtures("later")
+def test_new_rows_are_placed_among_the_fits_and_ranked_among_themselves(run, fitted):
+    found = run("apply fit.model later.gpkg --scores out.parquet --json").json
+    rows = ea.read("out.parquet")
+    known, cuts = rows.drop(index=7), found["index"]["cut_points"]
+    population = np.repeat(fitted.scores["PC1"], fitted.table["people"])
+    assert_allclose(known["PC1_percentile"], percentileofscore(population, known["PC1"]), atol=1)
+    assert_array_equal(known["PC1_quantile"], np.digitize(known["PC1"], cuts) + 1)
+    assert_array_equal(known["PC1_rank"], rankdata(-known["PC1"]))
+    assert rows.loc[7, ["PC1_rank", "PC1_quantile", "PC1_top_chance"]].isna().all()
+    error = 0.5 / 1.645 * fitted.pca.components_[0, 0] / fitted.pca.std_[0]
+    assert_allclose(known["PC1_top_chance"], norm.cdf(known["PC1"], cuts[-1], error), atol=1e-3)
+    shares = known.groupby("PC1_quantile")["people"].sum() / known["people"].sum()
+    assert_allclose(found["index"]["shares"], shares)
+    assert found["mean_scores"]["PC1"] == pytest.approx(np.average(known["PC1"], weights=known["people"]))
+    assert found["limits"]["T2"] > fitted.diagnostics.t2_limit
+
+
+def test_clusters_are_found_as_the_fit_found_them_unless_options_say_otherwise(later):
+    for options, weights in (({}, ea.weights.knn(later, 5)), ({"weights": "rook"}, ea.weights.rook(later))):
+        columns = ea.apply_file(ea.load("fit.model"), "later.gpkg", **options).analysis.columns()
+        expected = ea.local_moran(columns["PC1"], weights, permutations=999).table
+        assert_allclose(columns["PC1_p_value"], expected["p_value"])
+        assert "PC2_cluster" not in columns
+    assert ea.apply_file(ea.load("fit.model"), "later.gpkg", mapped=0).analysis.geography is None
+    assert (
+        ea.apply_file(ea.PCA(2, missing="drop").fit(later[VARIABLES]), "later.gpkg").analysis.geography
+        is None
+    )
+
+
+def test_one_row_without_weight_or_margin_is_still_placed(run, later):
+    ea.write(later.iloc[[99]].assign(people=np.nan).drop(columns="poverty_moe"), "one.gpkg")
+    told = run("apply fit.model one.gpkg -o one.html")
+    assert "It is in group 4 of 4" in told.out
+    assert "Found no clusters" in told.err
+    assert "lacks the margins of error poverty_moe" in told.err
+    assert run("apply fit.model one.gpkg --weights knn:3").refused()
+
+
+@pytest.mark.usefixtures("later")
+def test_a_stream_gets_the_same_places_and_a_report_but_no_ranks(run):
+    whole = run("apply fit.model later.csv --scores whole.csv --json").json
+    streamed = run("apply fit.model later.csv --scores streamed.csv --stream --json -o page.html").json
+    rows = pd.read_csv("streamed.csv")
+    pd.testing.assert_frame_equal(rows, pd.read_csv("whole.csv")[rows.columns])
+    assert "PC1_quantile" in rows
+    assert "PC1_rank" not in rows
+    assert_allclose(streamed["index"]["shares"], whole["index"]["shares"])
+    assert streamed["odd_rows"] == whole["odd_rows"]
+    assert any("Found no ranks" in note for note in streamed["notes"])
+    assert "Groups of the index" in Path("page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.usefixtures("later")
+def test_the_report_has_its_sections_and_no_other_column(run):
+    result, _ = run_model(Job("later.gpkg"), ea.load("fit.model"), {"alpha": 0.1}, "fit.model")
+    document = document_of(result)
+    assert [each.anchor for each in document.sections] == [
+        *("in-short", "explore", "scores", "index", "clusters", "odd-rows", "notes", "model", "reproduce")
+    ]
+    (command,) = blocks_of(document.sections, Code)
+    assert run(shlex.join(shlex.split(command.text)[1:])).status == 0
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert "0199" in page
+    assert "hush" not in page
+    assert "secret" not in page
+
+
+@pytest.mark.usefixtures("later")
+def test_write_report_takes_what_apply_file_gives():
+    applied = ea.apply_file(ea.PCA(2, missing="drop").fit(areas(0)[VARIABLES]), "later.csv")
+    assert [path.stem for path in ea.write_figures(applied, "figures", "svg")] == ["biplot", "t2-q"]
