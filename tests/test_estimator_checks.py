@@ -82,6 +82,8 @@ OF_ONE_ATTRIBUTE = dict.fromkeys(
 CASES = [
     (ea.PCA(), {}),
     (ea.PCA("parallel", rotation="varimax", whiten=True, missing="impute"), {}),
+    (ea.RobustPCA(), {}),
+    (ea.RobustPCA(1, missing="impute"), {}),
     (MultispatiOnALine(1, 1), {}),
     (MultispatiOnALine(1, 1, missing="drop"), {}),
     (PlacedGWPCA(1, 50.0, adaptive=False), {}),

@@ -26,6 +26,7 @@ from .jobs.files import apply_file as apply_file
 from .jobs.tables import analyze as analyze
 from .jobs.tables import analyze_eigenmaps as analyze_eigenmaps
 from .pca import PCA as PCA
+from .pca import RobustPCA as RobustPCA
 from .report.page import write_figures as write_figures
 from .report.page import write_report as write_report
 from .report.panel.notebook import explore as explore

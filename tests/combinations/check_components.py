@@ -82,8 +82,17 @@ def _check_count(case, plain, count):
         assert count >= 2
 
 
-def _pca(case, truth, summary, rows, scores):
-    plain = plain_pca(case, truth, truth.values)
+def _robust(case, truth, summary, rows, scores):
+    """The PCA of the rows that were not set aside, which are nearly all."""
+    assert summary["set_aside"] <= 0.1 * summary["rows"]
+    if rows is not None:
+        _pca(case, truth, summary, rows, scores, ~rows["set_aside"].to_numpy(bool))
+    elif not summary["set_aside"]:
+        _pca(case, truth, summary, rows, scores)
+
+
+def _pca(case, truth, summary, rows, scores, among=True):
+    plain = plain_pca(case, truth, truth.values, among)
     count = summary["n_components"] if summary else scores.shape[1]
     _check_count(case, plain, count)
     loadings, variances = plain.loadings[:, :count].copy(), plain.eigenvalues[:count]
@@ -240,12 +249,13 @@ def _check_geography(case, truth, summary, rows, scores):
     z = scores[inside, 0] - scores[inside, 0].mean()
     local = rows[f"{name}_local_moran"].to_numpy(float)[inside]
     assert_close(local, z * (links @ z) / z.var(ddof=1), "local Moran", 1e-5)
-    p_values, is_tested = rows[f"{name}_p_value"].iloc[inside], case.get("--method", "pca") == "pca"
+    p_values, is_tested = rows[f"{name}_p_value"].iloc[inside], case["--method"] in (None, "robust")
     assert (p_values.between(0, 1, "right") if is_tested else p_values.isna()).all()
 
 
 METHODS = {
     "pca": _pca,
+    "robust": _robust,
     "impute": _impute,
     "multispati": _multispati,
     "gwpca": _gwpca,

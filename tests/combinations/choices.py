@@ -27,7 +27,7 @@ IN_ROWS = {"spectra": (None, "named", "counted", "two headers")}
 BANDS = SPECTRA | {"--spectra": (None, True)}
 PLAIN_TEXT = {"format": tuple(kind for kind in TEXT if kind != "gz")}
 TABLES = {"format": (*TEXT, *WORKBOOKS, *PARQUET)}
-PCA = {"--method": (None,)}
+PCA = {"--method": (None, "robust")}
 RANKABLE = {"--method": (None, "multispati", "spatialpca")}
 MAPS = SHAPES | WHOLE | {"--mapped": (None, 1)}
 
@@ -159,6 +159,7 @@ PREPARING = {
     "--rotation": option("varimax", needs=PCA),
     "--whiten": option(True, needs=PCA),
     "--method": option("multispati", "gwpca", needs=SHAPES | WHOLE)
+    | {"robust": WHOLE | {"--json": (True,)}}
     | {"spatialpca": SHAPES | WHOLE | {"--kernel": (None, "gaussian"), "--adaptive": (None, False)}},
 }
 FIT = (

@@ -16,11 +16,11 @@ from eigenatlas.analysis.ordinary_pca import plane_of
 from eigenatlas.analysis.result import MOST_NOTABLE_ROWS, Result
 from eigenatlas.analysis.rows import FitRows
 from eigenatlas.analysis.settings import Settings
-from eigenatlas.arrays import Floats, Integers
+from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.pca import PCA, Bootstrap, RankedIndex, RowDiagnostics
 from eigenatlas.pca.ranking import Composite
-from eigenatlas.phrases import counted, listed
+from eigenatlas.phrases import counted, listed, set_off
 
 if TYPE_CHECKING:
     from eigenatlas.analysis.findings.bands import Spectra
@@ -212,7 +212,7 @@ class Analysis(Result[Settings]):
     @property
     def row_shares(self) -> Floats:
         """Each row's share of the weight that the groups of an index divide."""
-        return self.fit_rows.counts / self.fit_rows.counts.sum()
+        return self.inputs.eligible_rows.counts / self.inputs.eligible_rows.counts.sum()
 
     @property
     def types(self) -> "Types | None":
@@ -278,6 +278,13 @@ class Analysis(Result[Settings]):
     def row_name(self, label: object) -> str:
         """A row's label in a sentence, where a bare number needs a word before it."""
         return f"{self.row_heading} {label}" if str(label).isdigit() else str(label)
+
+    def row_names(self, rows: Mask | Integers, limit: int = 8) -> str:
+        """Some rows as a list in a sentence, such as "rows 3, 7 and 9" or "Lyon and Nice"."""
+        labels = self.labels.iloc[rows]
+        if self.row_heading == "row" and len(labels) > 1 and labels.dtype.kind in "iu":
+            return f"rows {listed(labels, limit)}"
+        return listed(set_off(map(self.row_name, labels)), limit)
 
     def notable_rows(self) -> tuple[Integers, Floats]:
         """The rows furthest beyond a limit, worst first, and their distances as multiples of that limit."""

@@ -87,7 +87,12 @@ class Inputs(Generic[S]):
 
     @cached_property
     def fit_rows(self) -> FitRows:
-        """Which of these rows are in the fit, with weights whose mean over the whole table is 1."""
+        """Which of these rows are in the fit. A method may narrow them."""
+        return self.eligible_rows
+
+    @cached_property
+    def eligible_rows(self) -> FitRows:
+        """Which of these rows are offered to the method, with weights whose mean over the whole table is 1."""
         rows = self._selection[0]
         if rows.weights is None:
             return rows

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,9 @@ from eigenatlas.pca import PCA
 from eigenatlas.pca.options import check_options
 from eigenatlas.pca.tables import as_table, refuse_infinite
 from eigenatlas.phrases import listed
+
+if TYPE_CHECKING:
+    from eigenatlas.pca.robust.screening import Screening
 
 FEWEST_SHOWN = 2
 FEW_EFFECTIVE_ROWS = 10
@@ -58,6 +61,16 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
             pca, inputs.dataset.table.head(ROWS_TO_TELL_COUNTS)[undivided], inputs.codebook.label
         )
     return pca
+
+
+def screen_rows(inputs: Inputs[Settings]) -> "Screening":
+    """The outliers among the rows of the fit, as a mask of all rows."""
+    from eigenatlas.pca.robust.screening import screen
+
+    rows, table = inputs.fit_rows, as_table(inputs.values)
+    pca = _unfitted(inputs, table.columns, named=True)
+    check_options(pca, table.columns)
+    return screen(pca, table, rows.counts)
 
 
 def check_pca(inputs: Inputs[Settings], variables: pd.Index) -> None:

@@ -8,6 +8,7 @@ from eigenatlas.analysis.findings.closeness import ClosenessFinding
 from eigenatlas.analysis.findings.comparison import ComparisonFinding
 from eigenatlas.analysis.findings.count import CountFinding
 from eigenatlas.analysis.findings.directions import DirectionsFinding
+from eigenatlas.analysis.findings.dropped_rows import DroppedRowsFinding
 from eigenatlas.analysis.findings.geography import GeographyFinding
 from eigenatlas.analysis.findings.maps import MapsFinding
 from eigenatlas.analysis.findings.meaning import MeaningFinding
@@ -17,6 +18,7 @@ from eigenatlas.analysis.findings.ranking import RankingFinding
 from eigenatlas.analysis.findings.regions import RegionsFinding
 from eigenatlas.analysis.findings.regression import RegressionFinding
 from eigenatlas.analysis.findings.screening import ScreeningFinding
+from eigenatlas.analysis.findings.steering import SteeringFinding
 from eigenatlas.analysis.findings.supplementary import SupplementaryFinding
 from eigenatlas.analysis.findings.types import TypesFinding
 from eigenatlas.analysis.findings.variables import VariablesFinding
@@ -27,6 +29,7 @@ from eigenatlas.analysis.methods.moran_maps import MoranMaps
 from eigenatlas.analysis.methods.multispati import MultispatiMethod
 from eigenatlas.analysis.methods.pca import PcaMethod
 from eigenatlas.analysis.methods.pcoa import PrincipalCoordinates
+from eigenatlas.analysis.methods.robust import RobustMethod
 from eigenatlas.analysis.methods.spatialpca import SpatialPcaMethod
 from eigenatlas.analysis.methods.weights_maps import WeightsMaps
 from eigenatlas.analysis.settings import Settings
@@ -40,6 +43,7 @@ COMPONENTS = Workflow(
     result="eigenatlas.analysis.component_result:Analysis",
     methods=[
         PcaMethod(),
+        RobustMethod(),
         MultispatiMethod(),
         GwpcaMethod(),
         SpatialPcaMethod(),
@@ -49,6 +53,7 @@ COMPONENTS = Workflow(
         MethodFinding(),
         MeaningFinding(),
         CautionsFinding(),
+        DroppedRowsFinding(),
         SupplementaryFinding(),
         BootstrapFinding(),
         ClosenessFinding(),
@@ -60,6 +65,7 @@ COMPONENTS = Workflow(
         RegionsFinding(),
         ComparisonFinding(),
         OddRowsFinding(),
+        SteeringFinding(),
         VariablesFinding(),
     ],
 )

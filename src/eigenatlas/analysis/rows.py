@@ -40,6 +40,10 @@ class FitRows:
         weights = self.weights_of_all
         return 1.0 * self.used if weights is None else weights
 
+    def without(self, rows: Mask) -> "FitRows":
+        """The same, less some of the table's rows."""
+        return FitRows(self.used & ~rows, None if self.weights is None else self.weights[~rows[self.used]])
+
     def sample(self, values: Matrix, start: int, offered: Mask | None) -> RowSample:
         """The sample of the used rows, by their position among all, which a batch knows too."""
         return RowSample.of(values, self.counts, start, offered)

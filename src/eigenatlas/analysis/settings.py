@@ -25,7 +25,7 @@ COMPONENTS = Topic(13, "Components")
 CERTAINTY = Topic(14, "Intervals and odd rows")
 NEIGHBOURS = Topic(20, "Neighbours")
 CLUSTERS = Topic(21, "Clusters")
-METHODS = Topic(22, "Spatial methods")
+METHODS = Topic(22, "Robust and spatial methods")
 
 LONG_HELP = (
     "For a table with one value to a row: the column that says what is measured, and that of the values."

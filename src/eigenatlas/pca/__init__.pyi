@@ -6,6 +6,7 @@ from .estimator import PCA as PCA
 from .quantiles import quantile_groups as quantile_groups
 from .ranking import RankedIndex as RankedIndex
 from .ranking import ranked_index as ranked_index
+from .robust.estimator import RobustPCA as RobustPCA
 from .rows import Reconstruction as Reconstruction
 from .rows import fill_gaps as fill_gaps
 from .rows import reconstruct as reconstruct

@@ -79,6 +79,7 @@ def row_diagnostics(pca: PCA, X: Any, *, alpha: float = 0.01, training: bool = T
         X: The rows to judge.
         alpha: The share of ordinary rows that may exceed each limit.
         training: Whether X's rows took part in the fit. New rows scatter more, and get wider limits.
+            A `RobustPCA` gives those to all rows.
 
     Returns:
         Each row's T² and Q, whether it is odd, and the two limits.
@@ -100,7 +101,7 @@ def row_diagnostics(pca: PCA, X: Any, *, alpha: float = 0.01, training: bool = T
         return np.column_stack([scores**2 @ precisions, np.einsum("ij,ij->i", z, z)])
 
     values = by_rows(pca, table, distances, 2)
-    t2_limit, q_limit = limits(pca, alpha, training)
+    t2_limit, q_limit = limits(pca, alpha, training and not pca.chooses_rows)
     result = table.frame(values, ["t2", "q"])
     t2, q = values.T
     result["odd"] = pd.arrays.BooleanArray((t2 > t2_limit) | (q > q_limit), np.isnan(t2))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
@@ -57,6 +57,9 @@ class Fitted(Seeded):
         "notes_",
     )
 
+    # Whether the fit sets outliers aside. Only then does it have ``outliers_``.
+    chooses_rows: ClassVar[bool] = False
+
     scale: bool
     rotation: str | None
     names: Sequence[str] | None
@@ -75,6 +78,7 @@ class Fitted(Seeded):
     effective_samples_: float
     n_selected_: int
     notes_: list[str]
+    outliers_: Mask
     _accumulated: AccumulatedMoments | None = None
     _null: Null = EXCHANGEABLE_ROWS
     _calibration: Calibration

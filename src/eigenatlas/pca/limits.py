@@ -14,14 +14,17 @@ from eigenatlas.pca.tails import Tail
 SPREAD_ERROR = 1.25
 # With fewer degrees of freedom than this, F's tail would let any row pass a model of a handful.
 LEAST_FREEDOM = 25
+# A fit that sets outliers aside also cuts the end off a long tail, so it allows this much more for skew.
+FOR_A_CUT_TAIL = 1.5
 
 
 def limits(pca: PCA, alpha: float, training: bool) -> tuple[float, float]:
     """What a share ``alpha`` of ordinary rows exceed in T², and in Q; NaN where there is no limit."""
     t2, q = (Tail(*numbers) for numbers in pca.tails_[0 if training else 1])
-    t2_limit = _for_skew(partial(_normal_t2, pca, training), t2, alpha)
+    allowance = FOR_A_CUT_TAIL if pca.chooses_rows else 1.0
+    t2_limit = _for_skew(partial(_normal_t2, pca, training), t2, alpha, allowance)
     t2_limit = float(np.maximum(t2_limit, _predicted(t2, alpha)))
-    q_limit = _for_skew(partial(_normal_q, pca, training, pca.n_components_), q, alpha)
+    q_limit = _for_skew(partial(_normal_q, pca, training, pca.n_components_), q, alpha, allowance)
     if training or pca.n_components_ == pca.n_features_in_:
         return t2_limit, float(np.maximum(q_limit, _predicted(q, alpha)))
     if np.isnan(q_limit) and not q.rows:
@@ -32,7 +35,7 @@ def limits(pca: PCA, alpha: float, training: bool) -> tuple[float, float]:
     return t2_limit, float(np.nanmax([q_limit, _predicted(q, alpha), _rounding(pca)]))
 
 
-def _for_skew(normal: Callable[[float], float], tail: Tail, alpha: float) -> float:
+def _for_skew(normal: Callable[[float], float], tail: Tail, alpha: float, allowance: float) -> float:
     """The normal limit, moved to the log-normal one as far as the tail is wider than chance makes it."""
     limit = normal(alpha)
     if not tail.spread or np.isnan(limit):
@@ -40,7 +43,7 @@ def _for_skew(normal: Callable[[float], float], tail: Tail, alpha: float) -> flo
     expected = np.log(normal(0.1) / normal(0.5)) / special.ndtri(0.9)
     evidence = (tail.spread / expected - 1) * np.sqrt(tail.rows) / SPREAD_ERROR
     skewed = tail.median * np.exp(-tail.spread * special.ndtri(alpha))
-    return float(limit * max(skewed / limit, 1) ** np.clip(2 * (evidence - 1), 0, 1))
+    return float(limit * max(skewed / limit, 1) ** (allowance * np.clip(2 * (evidence - 1), 0, 1)))
 
 
 def _predicted(tail: Tail, alpha: float) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenatlas.arrays import Floats
+from eigenatlas.arrays import Floats, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.rows import read, tasks
 from eigenatlas.notes import Setting
@@ -91,18 +91,26 @@ def row_contributions(pca: PCA, X: Any, sample_weight: Any = None) -> pd.DataFra
         [42.0, 10.0, 0.0, 9.0, 39.0]
     """
     table = pca.table_of(X)
-    weights = table.weights(sample_weight)
-    require_same_weighting(pca, weights)
+    weights = weights_in_fit(pca, table, sample_weight)
     squares = pca.project(table) ** 2
     squares *= 100 / (pca.total_weight_ - pca.ddof) / (1.0 if pca.whiten else pca.explained_variance_)
     return squares if weights is None else squares.mul(weights, axis=0)
 
 
-def require_same_weighting(pca: PCA, weights: Floats | None) -> None:
-    """Refuse to read a weighted fit as if its rows were equal."""
+def weights_in_fit(pca: PCA, table: Table, sample_weight: Any) -> Floats | None:
+    """What the fit's own rows counted in it. This refuses to read a weighted fit as if its rows were equal."""
+    weights = table.weights(sample_weight)
     sizes = (pca.total_weight_, pca.effective_samples_)
     if weights is None and not np.allclose(sizes, pca.n_samples_, rtol=1e-12, atol=0):
         raise InputError("The PCA was fitted with row weights. Pass the same ones as sample_weight=.")
+    # A shorter table is without the outliers already.
+    has_outliers = pca.chooses_rows and len(pca.outliers_) == table.matrix.shape[0]
+    return without_outliers(pca.outliers_, weights) if has_outliers else weights
+
+
+def without_outliers(outliers: Mask, weights: Floats | None) -> Floats | None:
+    """The weights, with zero for each outlier."""
+    return np.where(outliers, 0.0, 1.0 if weights is None else weights) if outliers.any() else weights
 
 
 def fill_gaps(pca: PCA, X: Any) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from eigenatlas.linalg.solvers import decompose_moments
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.fitted import numbered
 from eigenatlas.pca.options import fixed_count
-from eigenatlas.pca.rows import require_same_weighting
+from eigenatlas.pca.rows import weights_in_fit
 from eigenatlas.pca.selection import Scree
 from eigenatlas.validation import fraction
 
@@ -113,7 +113,10 @@ def parallel_thresholds(
 def _null_of(pca: PCA, X: Any, sample_weight: Any, null: Null | None) -> Null:
     if null is None:
         return pca.null_
-    return null if X is None else null.given(pca.table_of(X), sample_weight, pca.missing)
+    if X is None:
+        return null
+    table = pca.table_of(X)
+    return null.given(table, weights_in_fit(pca, table, sample_weight), pca.missing)
 
 
 def _scree(pca: PCA, standardized: Floats, null: Null) -> Scree:
@@ -129,7 +132,6 @@ def _standardized_eigenvalues(pca: PCA, X: Any, sample_weight: Any) -> Floats:
     if pca.moments_ is not None:
         return decompose_moments(pca.moments_, ddof=pca.ddof, count=count, seed=pca.seed_).eigenvalues
     table = pca.table_of(X)
-    weights = table.weights(sample_weight)
-    require_same_weighting(pca, weights)
+    weights = weights_in_fit(pca, table, sample_weight)
     scaled = PCA(count or pca.n_components_, ddof=pca.ddof, missing=pca.missing, seed=pca.seed_)
     return scaled.fit(table, sample_weight=weights, null=pca.null_).eigenvalues_

@@ -18,7 +18,7 @@ from eigenatlas.pca.fitted import numbered
 from eigenatlas.pca.imputations import IMPUTATIONS, GapModel
 from eigenatlas.pca.redrawing import Redrawing
 from eigenatlas.pca.resampling import DISTINCT, Refitter, Resampler
-from eigenatlas.pca.rows import by_rows, require_same_weighting
+from eigenatlas.pca.rows import by_rows, weights_in_fit
 from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted, listed
 from eigenatlas.summaries import Summarized
@@ -154,8 +154,7 @@ def _resampler(
     pca: PCA, table: Table, groups: Any, sample_weight: Any, null: Null, seed: int
 ) -> tuple[Resampler | Redrawing, Floats, Floats]:
     """The resampler of the fit's rows, the variances that it scatters about, and the leading eigenvalues."""
-    weights = table.weights(sample_weight)
-    require_same_weighting(pca, weights)
+    weights = weights_in_fit(pca, table, sample_weight)
     Z = by_rows(pca, table, lambda z: z * (pca.std_ > 0), pca.n_features_in_)
     used = ~np.isnan(Z[:, 0]) if weights is None else ~np.isnan(Z[:, 0]) & (weights > 0)
     Z, each = Z if used.all() else Z[used], np.ones(int(used.sum())) if weights is None else weights[used]
@@ -273,8 +272,7 @@ def close_components(
         worth = np.full(len(ratios), null.effective_rows(rows))
     else:
         table = pca.table_of(X)
-        scores, weights = pca.transform(table), table.weights(sample_weight)
-        require_same_weighting(pca, weights)
+        scores, weights = pca.transform(table), weights_in_fit(pca, table, sample_weight)
         own = [
             null.given(replace(table, matrix=each[:, None]), weights).effective_rows(rows)
             for each in scores.T

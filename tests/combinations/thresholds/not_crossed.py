@@ -24,6 +24,10 @@ NOT_CROSSED = {
         STARTS=10 STARTING_ROWS=5000 JUDGED_ROWS=5000 REFERENCES=39 MOST_TYPES=10 ROWS_PER_TYPE=5 TIE_ROUNDS=32
         MOST_REPEATS=20 FEWEST_REPEATS=4 REPEATED_ROWS=100000 LONGEST_DETOUR=400 MOST_TRAITS=5 MOST_TOLD=12
     """,
+    "It sizes the search for outliers, which test_robust.py and test_outliers.py try on both sides.": """
+        FEWEST_SAMPLED_ROWS=256 DIRECTIONS=100 MOST_SCREENING_AXES=10 ROWS_PER_AXIS=10 FEWEST_SCREENED_ROWS=8
+        MOST_READMISSIONS=12 ROWS_FOR_A_LOOK=1024 FEW_VARIABLES=50 MOST_LISTED_ROWS=100 ROWS_FOR_A_MEDIAN=20000
+    """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
     "It tells categories from a quantity, which tests/analysis/test_groups.py crosses.": "MOST_LEVELS=8 MOST_CODES=20",
     "It judges what a column is, which tests/data tries on both sides.": """

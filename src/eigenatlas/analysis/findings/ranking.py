@@ -33,7 +33,10 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
 
     def compute(self, analysis: Analysis, /) -> toolkit.RankedIndex:
         return ranked(
-            analysis, margin_errors(analysis), analysis.settings.quantiles, analysis.fit_rows.counts
+            analysis,
+            margin_errors(analysis),
+            analysis.settings.quantiles,
+            analysis.inputs.eligible_rows.counts,
         )
 
     def stored(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> IndexScale:
@@ -41,7 +44,7 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
 
         scores = index.table["score"].to_numpy()
         return IndexScale.of(
-            analysis.composite, scores, analysis.fit_rows.counts, analysis.settings.quantiles
+            analysis.composite, scores, analysis.inputs.eligible_rows.counts, analysis.settings.quantiles
         )
 
     def columns(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> pd.DataFrame:

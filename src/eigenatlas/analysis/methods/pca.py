@@ -32,6 +32,7 @@ class PcaMethod(ComponentMethod[Settings]):
     needs_all_rows = False
     shares_loadings = True
     imputes = True
+    robust_method = "robust"
     panel_note = ""
 
     def check_streamed(self, inputs: Inputs[Settings], undecided: list[str], /) -> None:

@@ -11,7 +11,7 @@ from eigenatlas.report.subject import Subject
 def section(subject: Subject) -> Section:
     analysis = subject.analysis
     blocks: list[Block] = [
-        Paragraph(*analysis.sentences("odd_rows")),
+        Paragraph(*analysis.sentences("odd_rows", "steering")),
         Figure(
             "t2-q",
             "T² is how far out a row lies along the components. Q is how much of it they fail to describe."

@@ -1,0 +1,1 @@
+"""Robust PCA: the search for outliers, and the fit of the other rows."""
