@@ -31,8 +31,7 @@ def check_components(case, truth, summary, rows):
         assert score_names(rows) == summary["components"]
     if summary and not as_spectra(case):
         assert sorted(summary["variables"]) == sorted(chosen_variables(case, truth))
-    method = "impute" if case["--missing"] == "impute" and case["gaps"] else case.get("--method", "pca")
-    METHODS[method](case, truth, summary, rows, scores)
+    METHODS[case.get("--method", _ordinary(case))](case, truth, summary, rows, scores)
     index = "index" if case["--index"] == "all" else case["--index"]
     if rows is not None and index:
         _check_ranks(rows[index].to_numpy(float), rows[f"{index}_rank"].to_numpy(float, na_value=np.nan))
@@ -56,6 +55,10 @@ def _check_groups(case, summary, rows, scores):
                 assert (np.isnan(labels) == np.isnan(scores[:, 0])).all()
             if summary:
                 assert [each["rows"] for each in summary[f"{noun}s"]["groups"].values()] == sizes.tolist()
+
+
+def _ordinary(case):
+    return "impute" if case["--missing"] == "impute" and case["gaps"] else "pca"
 
 
 def _loadings(case, truth, summary):
@@ -86,9 +89,9 @@ def _robust(case, truth, summary, rows, scores):
     """The PCA of the rows that were not set aside, which are nearly all."""
     assert summary["set_aside"] <= 0.1 * summary["rows"]
     if rows is not None:
-        _pca(case, truth, summary, rows, scores, ~rows["set_aside"].to_numpy(bool))
+        METHODS[_ordinary(case)](case, truth, summary, rows, scores, ~rows["set_aside"].to_numpy(bool))
     elif not summary["set_aside"]:
-        _pca(case, truth, summary, rows, scores)
+        METHODS[_ordinary(case)](case, truth, summary, rows, scores)
 
 
 def _pca(case, truth, summary, rows, scores, among=True):
@@ -136,9 +139,9 @@ def _check_rotation(case, plain, standard, pattern, scores):
     assert_close(slope, slope.T, "the slope of the varimax criterion", 1e-4)
 
 
-def _impute(case, truth, summary, rows, scores):
+def _impute(case, truth, summary, rows, scores, among=True):
     """Filling a few gaps comes near the table that had none, and leaves the measured values alone."""
-    plain = plain_pca(case, truth, truth.whole)
+    plain = plain_pca(case, truth, truth.whole, among)
     if summary:
         assert summary["rows"] == plain.used.sum()
         assert_close(summary["eigenvalues"][:3], plain.eigenvalues[:3], "eigenvalues", 0.05)

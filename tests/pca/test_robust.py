@@ -120,6 +120,18 @@ def test_rare_answers_are_no_outliers():
     assert not ea.RobustPCA(2).fit(1000.0 * owned).outliers_.any()
 
 
+def test_households_that_own_rare_things_are_no_outliers(data):
+    owned = pd.read_csv(data / "households.csv").loc[:, "landline":"bank"] == 1
+    assert not ea.RobustPCA("parallel").fit(owned).outliers_.any()
+
+
+@pytest.mark.parametrize("skewed", [np.exp, lambda x: -np.exp(x), lambda x: (x - 1).clip(min=0) ** 2])
+def test_the_long_tail_of_a_skewed_component_stays_in(skewed):
+    random = np.random.default_rng(0)
+    X = skewed(random.normal(size=(2000, 1)) + random.normal(size=(2000, 8)))
+    assert ea.RobustPCA(1).fit(X).outliers_.mean() < 0.005
+
+
 @pytest.mark.parametrize(
     "rows", [[[1, 2], [2, 1], [3, 500]], [[0, 0]] * 90 + [[x, x % 3] for x in range(10)]]
 )

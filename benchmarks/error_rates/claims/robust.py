@@ -31,10 +31,14 @@ def analysed(X):
     return ea.analyze(pd.DataFrame(X).add_prefix("v"), resamples=0, spectra=False, variables="v*")
 
 
-def flags(kind, rows, columns, weighted, random):
+def flags(kind, rows, columns, trait, random):
     X = drawn(kind, rows + 500, columns, random)
-    weights = ea.pca.survey_weights(random.lognormal(0, 0.5, rows)) if weighted else None
-    fit = ea.RobustPCA(2).fit(X[:rows], sample_weight=weights)
+    weights = ea.pca.survey_weights(random.lognormal(0, 0.5, rows)) if trait == "weighted" else None
+    if trait == "imputed":
+        X = with_gaps(X, random, 0.1)
+    fit = ea.RobustPCA(2, missing="impute" if trait == "imputed" else "raise").fit(
+        X[:rows], sample_weight=weights
+    )
     odd = ea.pca.row_diagnostics(fit, X).table["odd"]
     return {SET_ASIDE: fit.outliers_, FITTED: odd[:rows]} | ({NEW: odd[rows:]} if len(X) > rows else {})
 
@@ -61,9 +65,12 @@ def simulations():
     cases += [("SAR 0.9", "SAR 0.9 on 500 cells", 500, 10, 25)]
     for kind, words, rows, columns, trials in cases:
         name = f"{rows:,} × {columns}, {words}"
-        yield Simulation(name, partial(flags, kind, rows, columns, False), trials)
+        yield Simulation(name, partial(flags, kind, rows, columns, ""), trials)
         if rows == 1000 and kind in ("normal", "log-normal"):
-            yield Simulation(f"{name}, weighted", partial(flags, kind, rows, columns, True), trials)
-        yield Simulation(f"{name}, analysed", partial(findings, kind, rows, columns), 100)
+            for trait in ("weighted", "imputed"):
+                yield Simulation(f"{name}, {trait}", partial(flags, kind, rows, columns, trait), trials)
+        yield Simulation(
+            f"{name}, analysed", partial(findings, kind, rows, columns), 100 if columns < rows else 20
+        )
     for rows in (100, 500):
         yield Simulation(f"{rows} × 10, normal", partial(interval, rows), 200)

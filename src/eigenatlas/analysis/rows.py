@@ -12,6 +12,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.rows import Matrix
 from eigenatlas.notes import Note, Setting
 from eigenatlas.pca.sample import RowSample
+from eigenatlas.pca.tables import survey_weights
 from eigenatlas.phrases import counted, listed
 
 FEWEST_ROWS = 3
@@ -41,8 +42,9 @@ class FitRows:
         return 1.0 * self.used if weights is None else weights
 
     def without(self, rows: Mask) -> "FitRows":
-        """The same, less some of the table's rows."""
-        return FitRows(self.used & ~rows, None if self.weights is None else self.weights[~rows[self.used]])
+        """The same, less some of the table's rows, and with weights whose mean is 1 again."""
+        weights = None if self.weights is None else survey_weights(self.weights[~rows[self.used]])
+        return FitRows(self.used & ~rows, weights)
 
     def sample(self, values: Matrix, start: int, offered: Mask | None) -> RowSample:
         """The sample of the used rows, by their position among all, which a batch knows too."""

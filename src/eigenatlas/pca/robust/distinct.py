@@ -59,4 +59,11 @@ def _keys(X: Matrix) -> Integers:
         bits ^= bits >> np.uint64(29)
         return bits @ factors
 
-    return np.concatenate(list(in_threads(lambda task: np.concatenate([hashed(r) for r in task]), tasks(X))))
+    keys = np.empty(X.shape[0], dtype=np.uint64)
+
+    def fill(task: list[slice]) -> None:
+        for rows in task:
+            keys[rows] = hashed(rows)
+
+    list(in_threads(fill, tasks(X)))
+    return keys

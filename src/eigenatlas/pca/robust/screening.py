@@ -8,18 +8,18 @@ from eigenatlas.arrays import Floats, Mask
 from eigenatlas.linalg.rows import BLOCKS_PER_TASK, CELLS_PER_BLOCK, count_cells, read
 from eigenatlas.linalg.solvers import NoVariationError, threads_for_table
 from eigenatlas.parallel import blocks
-from eigenatlas.pca.diagnostics import row_diagnostics
 from eigenatlas.pca.estimator import PCA
-from eigenatlas.pca.limits import limits
 from eigenatlas.pca.options import fixed_count
 from eigenatlas.pca.robust.core import centres_and_spreads, core_of
 from eigenatlas.pca.robust.distinct import DistinctRows
+from eigenatlas.pca.robust.judging import Judge, coarseness
 from eigenatlas.pca.sample import RowSample
 from eigenatlas.pca.tables import Table
 
 FALSE_DISCOVERIES = 0.003
 # Rows within this multiple of a limit lie near it.
 NEAR = 4.0
+FARTHEST = 1e50
 FEWEST_SCREENED_ROWS = 8
 MOST_READMISSIONS = 12
 
@@ -49,47 +49,44 @@ def screen(asked: PCA, table: Table, weights: Floats | None) -> Screening:
     # These units stay fixed. In those of the core, a rare answer that it lacks would be infinitely far out.
     centres, spreads = centres_and_spreads(rows.values, rows.weights)
     units = spreads if asked.scale else spreads.max()
-    Z = (rows.values - centres) / units
+
+    def standardized(values: Floats) -> Floats:
+        # The squares of a code such as 1e300 would overflow.
+        return (values - centres).clip(-FARTHEST * units, FARTHEST * units) / units
+
+    Z = standardized(rows.values)
     try:
         with threads_for_table(Z.shape):
-            kept, pca, alpha = _grown(Z, rows.weights, *core_of(np.nan_to_num(Z), rows.weights, count))
+            kept, judge, alpha = _grown(Z, rows.weights, *core_of(np.nan_to_num(Z), rows.weights, count))
     except NoVariationError:
         # Three quarters of the rows are the same, so there is no pattern for the others to depart from.
         return unscreened
     sampled = rows.places >= 0
     if (used & ~sampled).any():
         for block in blocks(n, max(BLOCKS_PER_TASK * CELLS_PER_BLOCK // p, 1)):
-            distances = _distances(pca, (read(X, block) - centres) / units)
-            outliers[block] = _excess(pca, distances, alpha, training=False) > 1
+            distances = judge.distances(standardized(read(X, block)))
+            outliers[block] = judge.excess(distances, alpha, training=False) > 1
     outliers[sampled] = ~kept[rows.places[sampled]]
     return Screening(outliers & used, RowSample.of(rows.values[kept], rows.weights[kept]))
 
 
-def _grown(Z: Floats, weights: Floats, core: Mask, count: int) -> tuple[Mask, PCA, float]:
+def _grown(Z: Floats, weights: Floats, core: Mask, count: int) -> tuple[Mask, Judge, float]:
     """The rows within the limits of their own fit, that fit, and the level of its limits.
 
     The limits follow the skew of the rows taken in so far, so they travel along a tail but do not cross a gap.
     """
-    kept, alpha, shares = core, FALSE_DISCOVERIES, weights / weights.sum()
+    kept, alpha, shares, step = core, FALSE_DISCOVERIES, weights / weights.sum(), coarseness(Z)
     pca = PCA(count, scale=False, ddof=0, missing="impute" if np.isnan(Z).any() else "drop")
     for _ in range(MOST_READMISSIONS):
         unmeasured = np.isnan(Z[kept]).all(axis=0)
         pca.fit(np.where(unmeasured, 0.0, Z[kept]), sample_weight=weights[kept])
-        distances = _distances(pca, Z)
+        judge = Judge.of(pca, Z[kept], weights[kept], step)
+        distances = judge.distances(Z)
         # As with a false discovery rate, many rows near the limits are better evidence than one.
-        near = ~kept & (_excess(pca, distances, alpha, training=False) < NEAR)
+        near = ~kept & (judge.excess(distances, alpha, training=False) < NEAR)
         alpha = FALSE_DISCOVERIES * max(shares[near].sum(), 1 / len(Z))
-        within = np.where(kept, *(_excess(pca, distances, alpha, own) <= 1 for own in (True, False)))
+        within = np.where(kept, *(judge.excess(distances, alpha, own) <= 1 for own in (True, False)))
         if (within == kept).all():
             break
         kept = within
-    return kept, pca, alpha
-
-
-def _distances(pca: PCA, Z: Floats) -> Floats:
-    return row_diagnostics(pca, Z).table[["t2", "q"]].to_numpy()
-
-
-def _excess(pca: PCA, distances: Floats, alpha: float, training: bool) -> Floats:
-    """Each row's T² or Q as a multiple of its limit, whichever is greater."""
-    return np.nan_to_num(distances / limits(pca, alpha, training)).max(axis=1)
+    return kept, judge, alpha

@@ -32,7 +32,10 @@ def _residual(analysis: Analysis, spectra: Spectra) -> Figure:
     """Of the oddest rows, the one that the components describe worst."""
     position = analysis.oddest_rows["q"].idxmax()
     name = analysis.row_name(analysis.oddest_rows["label"][position])
-    values = analysis.values.reset_index(drop=True)
+    # Rows outside the fit may be as odd as this one, and would hide it.
+    compared = analysis.fit_rows.used.copy()
+    compared[position] = True
+    values = analysis.values.reset_index(drop=True)[compared]
     return Figure(
         "residual-spectrum",
         f"What the components leave undescribed in {name}, which has the largest Q of these rows.",
