@@ -15,6 +15,7 @@ from benchmarks.error_rates.claims import components
     ],
 )
 def test_the_stated_rates_hold(place, field, kind):
-    rates = components.simulation(place, field, kind, trials=25).run()
+    unrelated, planted = components.pair(place, field, kind, trials=25)
+    rates = unrelated.run(0.4) + planted.run()
     assert len(rates) == 7
     assert [rate for rate in rates if not rate.holds] == []

@@ -10,7 +10,7 @@ import eigenatlas as ea
 from benchmarks.error_rates import data
 from benchmarks.error_rates.data import FIELDS, NOISE, Random
 from benchmarks.error_rates.simulation import Claim, Simulation
-from eigenatlas.linalg import ExchangeableRows
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS
 
 FALSE_COMPONENT = Claim("Unrelated variables get a component", 0.05)
 BOTH_FOUND = Claim("Two planted factors are both found", 0.8, at_least=True)
@@ -21,19 +21,28 @@ CLOSE = Claim("Equal eigenvalues are called too close", 0.95, at_least=True)
 CLOSE_BY_FORMULA = Claim("The same without a bootstrap", 0.95, at_least=True)
 
 RESAMPLES = 400
-ROWS = 300
+ROWS, WIDE_COLUMNS = 300, 120
+# The thresholds of independent rows are cached by seed, so trials share a few.
+SEEDS = 8
 # What is done to the field's tables, beside nothing.
 SKEWED, WEIGHTED, GAPPY, ROUGH = "skewed", "weighted", "rows with gaps", "smooth factors alone"
+WIDE = f"{WIDE_COLUMNS} variables"
+
+
+def _loadings(kind: str) -> np.ndarray:
+    return np.repeat(data.FACTOR_LOADINGS, WIDE_COLUMNS // 10 if kind == WIDE else 1, axis=0)
 
 
 def _table(place: str | None, field: str, kind: str, loadings: np.ndarray, random: Random) -> np.ndarray:
-    """Ten variables with these loadings on two factors. Without a place, the rows are independent."""
-    values = (
-        NOISE[field](random, (ROWS, 12)) if place is None else data.map_of(place).field(field, random, 12)
-    )
+    """Variables with these loadings on two factors. Without a place, the rows are independent."""
+    columns = len(loadings) + 2
+    if place is None:
+        values = NOISE[field](random, (ROWS, columns))
+    else:
+        values = data.map_of(place).field(field, random, columns)
     if kind == ROUGH:
         values[:, 2:] = random.normal(0, _spread(place, field), (len(values), 10))
-    table = values[:, :2] @ loadings.T + values[:, 2:] * np.sqrt(1 - (loadings**2).sum(axis=1))
+    table = data.with_factors(values, loadings)
     if kind == SKEWED:
         return np.exp(0.7 * (table - table.mean(axis=0)) / _spread(place, field))
     return data.with_gaps(table, random, 0.04) if kind == GAPPY else table
@@ -47,45 +56,45 @@ def _spread(place: str, field: str) -> float:
 @cache
 def _truth(place: str | None, field: str, kind: str) -> tuple[float, np.ndarray]:
     """The population's first eigenvalue, and its first two axes."""
-    within = 0.64
+    within, loadings = 0.64, _loadings(kind)
     if kind == SKEWED:
         random = np.random.default_rng(0)
         pooled = sum(
             np.cov(_table(place, field, kind, data.FACTOR_LOADINGS, random)[:, :6].T) for _ in range(300)
         )
         within = (pooled.sum() / pooled.trace() - 1) / 5
-    return 1 + 5 * within, data.FACTOR_LOADINGS / np.linalg.norm(data.FACTOR_LOADINGS, axis=0)
+    return 1 + (np.count_nonzero(loadings[:, 0]) - 1) * within, loadings / np.linalg.norm(loadings, axis=0)
 
 
-@cache
-def _null(place: str | None):
-    if place is None:
-        return ExchangeableRows()
-    return ea.SpatialNull(data.map_of(place).weights, data.map_of(place).shapes)
+def _fit(place: str | None, table: np.ndarray, count: int | str, weights, random: Random) -> ea.PCA:
+    null = EXCHANGEABLE_ROWS if place is None else data.map_of(place).null
+    pca = ea.PCA(count, min_components=2, missing="drop", seed=int(random.integers(SEEDS)))
+    return pca.fit(table, sample_weight=weights, null=null)
 
 
-def trial(place: str | None, field: str, kind: str, random: Random) -> dict[Claim, object]:
+def _weights(kind: str, rows: int, random: Random) -> np.ndarray | None:
+    return ea.pca.survey_weights(random.lognormal(0, 0.8, rows)) if kind == WEIGHTED else None
+
+
+def unrelated(place: str | None, field: str, kind: str, random: Random) -> dict[Claim, object]:
+    noise = _table(place, field, kind, np.zeros((WIDE_COLUMNS if kind == WIDE else 10, 2)), random)
+    pca = _fit(place, noise, "parallel", _weights(kind, len(noise), random), random)
+    return {FALSE_COMPONENT: pca.n_selected_ > 0}
+
+
+def planted(place: str | None, field: str, kind: str, random: Random) -> dict[Claim, object]:
     draw = partial(_table, place, field, kind, random=random)
-    noise, planted = draw(np.zeros((10, 2))), draw(data.FACTOR_LOADINGS)
-    tied = draw(np.repeat(0.75 * np.eye(2), 5, axis=0))
-    weights = ea.pca.survey_weights(random.lognormal(0, 0.8, len(noise))) if kind == WEIGHTED else None
-
-    def fit(table: np.ndarray, components: int | str) -> ea.PCA:
-        pca = ea.PCA(components, min_components=2, missing="drop", seed=random)
-        return pca.fit(table, sample_weight=weights, null=_null(place))
-
+    table, tied = draw(_loadings(kind)), draw(np.repeat(0.75 * np.eye(2), len(_loadings(kind)) // 2, axis=0))
+    weights = _weights(kind, len(table), random)
     resample = partial(ea.pca.bootstrap, resamples=RESAMPLES, sample_weight=weights, seed=random)
-    pca, twins = fit(planted, "parallel"), fit(tied, 2)
-    sure, (eigenvalue, axes) = resample(pca, planted), _truth(place, field, kind)
+    pca, twins = _fit(place, table, "parallel", weights, random), _fit(place, tied, 2, weights, random)
+    sure, (eigenvalue, axes) = resample(pca, table), _truth(place, field, kind)
     axes = axes * np.sign((axes * pca.components_[:2].T).sum(axis=0))
     low, high = (ends.to_numpy()[:, :2] for ends in (sure.loadings_low, sure.loadings_high))
-    some = planted[~np.isnan(planted).any(axis=1)][:ROWS]
-    ranks, true_ranks = (
-        ea.pca.ranked_index(pca, some, bootstrap=sure).table,
-        stats.rankdata(-some @ axes[:, 0]),
-    )
+    some = table[~np.isnan(table).any(axis=1)][:ROWS]
+    ranks = ea.pca.ranked_index(pca, some, bootstrap=sure).table
+    true_ranks = stats.rankdata(-some @ axes[:, 0])
     return {
-        FALSE_COMPONENT: fit(noise, "parallel").n_selected_ > 0,
         BOTH_FOUND: pca.n_selected_ >= 2,
         EIGENVALUE: sure.eigenvalues["low"].iloc[0] <= eigenvalue <= sure.eigenvalues["high"].iloc[0],
         LOADING: (low <= axes) & (axes <= high),
@@ -95,18 +104,24 @@ def trial(place: str | None, field: str, kind: str, random: Random) -> dict[Clai
     }
 
 
-def simulation(place: str | None, field: str, kind: str = "", trials: int = 50) -> Simulation:
+def pair(place: str | None, field: str, kind: str = "", trials: int = 60) -> Iterator[Simulation]:
+    """Unrelated variables, which are quick and get more trials, and then two factors."""
     name = ", ".join(filter(None, [field, kind, place or f"{ROWS} rows"]))
-    return Simulation(name, partial(trial, place, field, kind), trials)
+    yield Simulation(f"unrelated, {name}", partial(unrelated, place, field, kind), 4 * trials)
+    yield Simulation(f"two factors, {name}", partial(planted, place, field, kind), trials)
 
 
 def simulations() -> Iterator[Simulation]:
     for noise in NOISE:
-        yield simulation(None, noise, trials=100)
+        yield from pair(None, noise, trials=200)
     for place in data.available("Chicago", "US counties", "20 × 20 grid"):
         for field in FIELDS:
-            yield simulation(place, field)
-        yield simulation(place, "SAR 0.9", SKEWED)
-        yield simulation(place, "exponential 0.1", SKEWED)
+            yield from pair(place, field)
+        yield from pair(place, "SAR 0.9", SKEWED)
+    for field in ("SAR 0.9", "exponential 0.1"):
+        yield from pair("archipelago", field)
+    yield from pair("500 cells", "exponential 0.1", SKEWED)
     for kind in (WEIGHTED, GAPPY, ROUGH):
-        yield simulation("500 cells", "SAR 0.9", kind)
+        yield from pair("500 cells", "SAR 0.9", kind)
+    for field in ("independent rows", "SAR 0.7"):
+        yield from pair("100 cells", field, WIDE, trials=30)

@@ -31,7 +31,7 @@ def independent(noise, random, columns):
 
 def smooth(field, random, columns):
     on = map_of("500 cells")
-    return on.field(field, random, columns), ea.SpatialNull(on.weights, on.shapes)
+    return on.field(field, random, columns), on.null
 
 
 def unrelated(draw, gaps, random):

@@ -1,31 +1,22 @@
 """MULTISPATI, GWPCA and SpatialPCA."""
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
 import eigenatlas as ea
 from benchmarks.error_rates.claims.global_autocorrelation import COLUMNS
-from benchmarks.error_rates.data import FIELDS, available, map_of
+from benchmarks.error_rates.data import FIELDS, available, map_of, with_factors
 from benchmarks.error_rates.simulation import Claim, Simulation
 
 LOADINGS = np.repeat([[0.8, 0], [0, 0.7]], [3, 2], axis=0)
+two_factors = partial(with_factors, loadings=LOADINGS)
 GRID = "20 × 20 grid"
-
-
-@cache
-def null_of(place):
-    return ea.SpatialNull(map_of(place).weights, map_of(place).shapes)
 
 
 def draw(data, place, random, columns):
     on = map_of(place)
     return on.field(data, random, columns) if data in FIELDS else COLUMNS[data](random, (len(on), columns))
-
-
-def two_factors(values):
-    """Five variables from seven of noise."""
-    return values[:, :2] @ LOADINGS.T + values[:, 2:] * np.sqrt(1 - LOADINGS.sum(axis=1) ** 2)
 
 
 def without_pattern(data, random):
@@ -44,7 +35,9 @@ def gwpca(table, place, random, bandwidth=0.25):
 
 
 def loadings_vary(table, place, random, bandwidth=0.25):
-    return gwpca(table, place, random, bandwidth).test(19, null=null_of(place)).p_value["direction"] <= 0.05
+    return (
+        gwpca(table, place, random, bandwidth).test(19, null=map_of(place).null).p_value["direction"] <= 0.05
+    )
 
 
 def constant_loadings(data, place, random, change=np.asarray, bandwidth=0.25):

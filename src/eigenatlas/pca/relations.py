@@ -1,5 +1,6 @@
 """Sums that relate scores to other columns. Those of separate batches of rows add up."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -111,14 +112,33 @@ def allow_for_null(
     A region's mean of a smooth score strays further by chance than that of a random group. Each v-test is
     divided by its spread among random versions of the score, which the null draws for these rows.
     """
-    random = np.random.default_rng(seed)
-    count = int(np.clip(SURROGATE_CELLS // scores.size, FEWEST_SURROGATES, MOST_SURROGATES))
-    for component, values in scores.items():
-        drawn = null.columns(values.to_numpy(), count, random)
+    for component, drawn in zip(scores, _surrogates(scores.to_numpy(), null, seed), strict=True):
         for name, table in tables.items():
-            chance = CategorySums.of(columns[name], drawn, weights).table(list(map(str, range(count))))
-            spread = np.sqrt((chance.iloc[:, 1 + count : 1 + 2 * count] ** 2).mean(axis=1))
+            spread = np.sqrt(_by_chance(columns[name], drawn, weights)[1])
             plain = table[f"{component} v-test"]
             # The spread is estimated, so the ratio has Student's distribution.
-            size = -special.ndtri(special.stdtr(count, -plain.abs() / spread))
+            size = -special.ndtri(special.stdtr(drawn.shape[1], -plain.abs() / spread))
             table[f"{component} v-test"] = np.sign(plain) * np.minimum(size, plain.abs())
+
+
+def excess_variances(column: pd.Series, scores: Floats, weights: Floats, null: Null) -> dict[Any, Floats]:
+    """How much more each category's mean scores vary under the null than if the rows were shuffled."""
+    if column.isna().all():
+        return {}
+    found = (_by_chance(column, drawn, weights) for drawn in _surrogates(scores, null, 0))
+    excess = pd.concat([variance * (1 - 1 / ratio).clip(0) for variance, ratio in found], axis=1).fillna(0)
+    return dict(zip(excess.index, excess.to_numpy(), strict=True))
+
+
+def _surrogates(scores: Floats, null: Null, seed: int) -> Iterator[Floats]:
+    """For each score, its random versions as columns."""
+    random = np.random.default_rng(seed)
+    count = int(np.clip(SURROGATE_CELLS // scores.size, FEWEST_SURROGATES, MOST_SURROGATES))
+    return (null.columns(values, count, random) for values in scores.T)
+
+
+def _by_chance(column: pd.Series, drawn: Floats, weights: Floats) -> tuple[pd.Series, pd.Series]:
+    """The variance of each category's mean among random versions of a score, and its ratio to that of shuffles."""
+    names = list(map(str, range(drawn.shape[1])))
+    table = CategorySums.of(column, drawn, weights).table(names)
+    return table[names].var(axis=1), (table[[f"{name} v-test" for name in names]] ** 2).mean(axis=1)

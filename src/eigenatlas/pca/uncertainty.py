@@ -88,7 +88,8 @@ def bootstrap(
     """Intervals for eigenvalues and loadings, from refitting rows drawn with replacement.
 
     Each resample is centred, scaled and rotated anew. Its components are then matched one to one with the
-    fit's and turned to the same side. Imputed values are drawn anew at random, 20 times or more.
+    fit's and turned to the same side. One that is too close to its neighbour may point anywhere up to halfway to
+    that. Imputed values are drawn anew at random, 20 times or more.
 
     Args:
         pca: A fitted PCA.
@@ -121,9 +122,8 @@ def bootstrap(
             f"({resamples * p * k:,}), each up to {MOST_NUMBERS:,}. Use fewer rows, components or resamples."
         )
     null = pca.null_ if null is None else null
-    resampler, centre, values = _resampler(
-        pca, table, groups, sample_weight, null, seeds.generate_state(1)[0]
-    )
+    for_gaps, for_mixing = seeds.generate_state(2)
+    resampler, centre, values, axes = _resampler(pca, table, groups, sample_weight, null, for_gaps)
     gap_models = resampler.models if isinstance(resampler, Redrawing) else []
     most = min(50, resamples // IMPUTATIONS) if gap_models else 50
     batches = blocks(resamples, max(min(most, 2**22 // max(n, p * min(n, p))), 1))
@@ -135,13 +135,16 @@ def bootstrap(
     for (refits, scoring), batch in zip(in_jobs(resampler, items, "Bootstrap"), batches, strict=True):
         variances[batch], loadings[batch], coefficients[batch] = refits.variances, refits.loadings, scoring
         chance_gaps[batch] = _chance_gaps(refits.covariances[:, : k + 1, : k + 1] - np.diag(values))
+    close = -np.diff(values) <= np.quantile(chance_gaps, level, axis=0)
+    if pca.rotation is None:
+        _mix(close, pca.components_, axes, loadings, coefficients, np.random.default_rng(for_mixing))
     tails = [(1 - level) / 2, (1 + level) / 2]
     low, high = np.quantile(loadings, tails, axis=0, overwrite_input=True)
     return Bootstrap(
         eigenvalues=_eigenvalue_intervals(pca, centre, variances, tails),
         loadings_low=np.minimum(pca.loadings_, low),
         loadings_high=np.maximum(pca.loadings_, high),
-        close=_named_pairs(pca, -np.diff(values) <= np.quantile(chance_gaps, level, axis=0)),
+        close=_named_pairs(pca, close),
         resamples=resamples,
         level=level,
         coefficients=coefficients,
@@ -152,8 +155,8 @@ def bootstrap(
 
 def _resampler(
     pca: PCA, table: Table, groups: Any, sample_weight: Any, null: Null, seed: int
-) -> tuple[Resampler | Redrawing, Floats, Floats]:
-    """The resampler of the fit's rows, the variances that it scatters about, and the leading eigenvalues."""
+) -> tuple[Resampler | Redrawing, Floats, Floats, Floats]:
+    """The resampler of the fit's rows, the variances that it scatters about, and the leading eigenpairs."""
     weights = weights_in_fit(pca, table, sample_weight)
     Z = by_rows(pca, table, lambda z: z * (pca.std_ > 0), pca.n_features_in_)
     used = ~np.isnan(Z[:, 0]) if weights is None else ~np.isnan(Z[:, 0]) & (weights > 0)
@@ -177,10 +180,10 @@ def _resampler(
     weights = None if (each == 1).all() else each
     resampler = Resampler(refitter, weights, counts, codes, axes.copy(), pca.components_.T, rotate, spread)
     if pca.missing != "impute" or not (absent := np.isnan(read(subset(table.matrix, used)))).any():
-        return resampler, pca.explained_variance_, values
+        return resampler, pca.explained_variance_, values, axes
     redrawing = Redrawing(resampler, np.where(absent, np.nan, rows[0]), *rows[1:], null, [])
     centre, covariances = redrawing.learn(rows[0], len(pca.imputation_axes_), seed)
-    return redrawing, centre, covariances.diagonal()[: kept + 1]
+    return redrawing, centre, covariances.diagonal()[: kept + 1], axes
 
 
 def _group_codes(table: Table, groups: Any, used: Mask) -> Integers:
@@ -201,6 +204,30 @@ def _chance_gaps(errors: Floats) -> Floats:
     """The gap that these errors in the scores' covariances would open between two equal eigenvalues."""
     own, shared = errors.diagonal(axis1=1, axis2=2), errors.diagonal(1, axis1=1, axis2=2)
     return np.hypot(np.diff(own, axis=1), 2 * shared)
+
+
+def _mix(
+    close: Mask,
+    kept: Floats,
+    axes: Floats,
+    loadings: Floats,
+    coefficients: Floats,
+    random: np.random.Generator,
+) -> None:
+    """Turn each resample of a close component to any angle up to halfway to its neighbour, in place.
+
+    Resamples take the fit's gap for real, and so stay near its directions, which chance alone may have picked.
+    """
+    for first in np.flatnonzero(close):
+        for own, other in ((first, first + 1), (first + 1, first)):
+            if own < len(kept):
+                plane = np.array([kept[own], axes[:, other]])
+                old = loadings[:, :, own] @ plane.T
+                angles = random.uniform(-np.pi / 4, np.pi / 4, len(old))
+                new = np.hypot(*old.T)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+                change = (new - old) @ plane
+                loadings[:, :, own] += change
+                coefficients[:, :, own] += change
 
 
 def _eigenvalue_intervals(pca: PCA, centre: Floats, variances: Floats, tails: list[float]) -> pd.DataFrame:
@@ -246,7 +273,9 @@ def close_components(
 
     An eigenvalue of normal rows has a sampling error of about λ·√(2/n). A pair is close unless its gap
     exceeds what that error opens between equal eigenvalues, that is unless
-    (n − 1)·log((λ₁ + λ₂)² / 4λ₁λ₂) exceeds the quantile of χ² with 2 degrees of freedom.
+    (n − 1)·log((λ₁ + λ₂)² / 4λ₁λ₂) exceeds the quantile of χ² with 2 degrees of freedom. Scores with long
+    tails have a larger error, and n − 1 is divided by their kurtosis over that of normal ones. A loaded fit
+    has no rows to show that.
 
     Args:
         pca: A fitted PCA. The last pair may name the first component that it did not keep.
@@ -278,8 +307,21 @@ def close_components(
             for each in scores.T
         ]
         worth = np.minimum(own, [*own[1:], rows])[: len(ratios)]
-    evidence = (worth - 1) * np.log((1 + ratios) ** 2 / (4 * ratios))
+    kurtosis = _relative_kurtosis(pca)
+    tails = np.maximum((kurtosis + np.append(kurtosis[1:], kurtosis[-1])) / 2, 1)[: len(ratios)]
+    evidence = (worth - 1) / tails * np.log((1 + ratios) ** 2 / (4 * ratios))
     return _named_pairs(pca, evidence <= special.chdtri(2, 1 - fraction("level", level)))
+
+
+def _relative_kurtosis(pca: PCA) -> Floats:
+    """Each score's over that of normal rows, in the fit's sample, which is the same if the table is streamed."""
+    if (sample := pca._calibration.sample) is None:
+        return np.ones(pca.n_components_)
+    rows = sample.rows.only(sample.rows.weights > 0)
+    squares = np.square(pca.transform(rows.values))
+    shares = rows.weights * ~np.isnan(squares[:, 0])
+    second, fourth = (shares @ np.nan_to_num(each) for each in (squares, squares**2))
+    return np.divide(shares.sum() * fourth, 3 * second**2, out=np.ones(len(second)), where=second**2 > 0)
 
 
 def affordable_resamples(pca: PCA, budget: float = 1.0) -> int:

@@ -11,7 +11,9 @@ from matplotlib.patches import Ellipse
 
 from eigenatlas.arrays import Floats
 from eigenatlas.labels import row_labels
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.pca import PCA, group_ellipses
+from eigenatlas.phrases import counted
 from eigenatlas.plot import colors
 from eigenatlas.plot.arrows import biplot_arrows, named_arrows
 from eigenatlas.plot.classes import Classes, column, row_name
@@ -40,6 +42,8 @@ def biplot(
     sample_weight: Any = None,
     arrows: bool = True,
     ax: Axes | None = None,
+    *,
+    null: Null = EXCHANGEABLE_ROWS,
 ) -> Axes:
     """Plot the rows' scores on two components, with the variables as arrows.
 
@@ -65,6 +69,7 @@ def biplot(
         sample_weight: How much each row counts in its group's ellipse.
         arrows: Whether to draw the variables. Without them, this is a plot of the scores.
         ax: Where to draw. By default, a new figure.
+        null: How X's rows depend on each other, for the confidence regions.
 
     Returns:
         The Axes that holds the figure.
@@ -94,9 +99,13 @@ def biplot(
     else:
         ovals: list[Ellipse] = []
         if groups is not None and ellipses is not None and classes.bar is None:
-            weights = None if sample_weight is None else of_rows(sample_weight, "the weights").to_numpy()
-            shapes = group_ellipses(xy, classes.codes, ellipses, level, sample_weight=weights)
-            ovals, notes = _ellipses(shapes, classes, ellipses, level)
+            codes, weights = np.zeros(len(complete), dtype=int), np.ones(len(complete))
+            codes[complete] = classes.codes
+            weights[complete] = 1 if sample_weight is None else of_rows(sample_weight, "the weights")
+            plane = scores.iloc[:, positions]
+            rows = plane.to_numpy() if row_labels(X) is None else plane
+            shapes = group_ellipses(rows, codes, ellipses, level, sample_weight=weights, null=null)
+            ovals, notes = _ellipses(shapes, classes, ellipses, level, np.ptp(xy, axis=0).max())
         every_tip = biplot_arrows(pca, scores, positions) if arrows else tips
         tips = named_arrows(every_tip, 22)
         if len(tips) < len(every_tip):
@@ -153,7 +162,7 @@ def _plane(
 
 
 def _ellipses(
-    shapes: pd.DataFrame, classes: Classes, kind: str, level: float
+    shapes: pd.DataFrame, classes: Classes, kind: str, level: float, extent: float
 ) -> tuple[list[Ellipse], list[str]]:
     """The ellipses to draw, and the sentences that say what they are."""
     # Rows without a group, and pooled groups, have no common centre.
@@ -162,6 +171,11 @@ def _ellipses(
     if kind == "data" and len(shapes) > _MOST_DATA_ELLIPSES:
         shapes = shapes.nlargest(len(colors.GROUPS), "rows")
         notes.append(f"Only the {len(shapes)} largest groups have one.")
+    if kind == "mean" and (vast := shapes["major"] > extent).any():
+        shapes = shapes[~vast]
+        notes.append(
+            f"Left out for {counted(int(vast.sum()), 'small group')}: it would be wider than the plot."
+        )
     ovals = []
     for shape in shapes.itertuples():
         color = classes.looks[shape.Index].color

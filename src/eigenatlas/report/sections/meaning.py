@@ -79,6 +79,7 @@ def biplot(subject: Subject) -> Figure:
             sample_weight=analysis.fit_rows.weights_of_all,
             arrows=with_arrows,
             ax=ax,
+            null=analysis.inputs.null,
         )
 
     sample = subject.sampling
