@@ -92,8 +92,8 @@ def _in_one_square(sites: np.ndarray) -> np.ndarray:
 
 
 def _on_a_slope(sites: np.ndarray) -> np.ndarray:
-    standard = (sites - sites.mean(axis=0)) / sites.std(axis=0)
-    return standard @ standard.T / 2
+    centred = sites - sites.mean(axis=0)
+    return centred @ centred.T / sites.var(axis=0).sum()
 
 
 FIELDS = {

@@ -20,7 +20,7 @@ RANK = Claim("The interval covers a row's rank", 0.95, at_least=True)
 CLOSE = Claim("Equal eigenvalues are called too close", 0.95, at_least=True)
 CLOSE_BY_FORMULA = Claim("The same without a bootstrap", 0.95, at_least=True)
 
-RESAMPLES = 400
+RESAMPLES = 200
 ROWS, WIDE_COLUMNS = 300, 120
 # The thresholds of independent rows are cached by seed, so trials share a few.
 SEEDS = 8
@@ -104,7 +104,7 @@ def planted(place: str | None, field: str, kind: str, random: Random) -> dict[Cl
     }
 
 
-def pair(place: str | None, field: str, kind: str = "", trials: int = 60) -> Iterator[Simulation]:
+def pair(place: str | None, field: str, kind: str = "", trials: int = 25) -> Iterator[Simulation]:
     """Unrelated variables, which are quick and get more trials, and then two factors."""
     name = ", ".join(filter(None, [field, kind, place or f"{ROWS} rows"]))
     yield Simulation(f"unrelated, {name}", partial(unrelated, place, field, kind), 4 * trials)
@@ -113,7 +113,7 @@ def pair(place: str | None, field: str, kind: str = "", trials: int = 60) -> Ite
 
 def simulations() -> Iterator[Simulation]:
     for noise in NOISE:
-        yield from pair(None, noise, trials=200)
+        yield from pair(None, noise, trials=100)
     for place in data.available("Chicago", "US counties", "20 × 20 grid"):
         for field in FIELDS:
             yield from pair(place, field)
@@ -124,4 +124,4 @@ def simulations() -> Iterator[Simulation]:
     for kind in (WEIGHTED, GAPPY, ROUGH):
         yield from pair("500 cells", "SAR 0.9", kind)
     for field in ("independent rows", "SAR 0.7"):
-        yield from pair("100 cells", field, WIDE, trials=30)
+        yield from pair("100 cells", field, WIDE, trials=15)

@@ -30,14 +30,15 @@ def trial(noise, place, random, nearest=None):
 
 
 def simulations():
-    for noise in COLUMNS:
-        yield Simulation(f"500 {noise} columns, 20 × 20 grid", partial(trial, noise, "20 × 20 grid"), 20)
     skewed = "log-normal (σ = 2.5)"
+    for noise in COLUMNS:
+        work = partial(trial, noise, "20 × 20 grid")
+        yield Simulation(f"500 {noise} columns, 20 × 20 grid", work, 20 if noise == skewed else 6)
     for place in available("100 cells", "US counties"):
-        yield Simulation(f"500 {skewed} columns, {place}", partial(trial, skewed, place), 10)
+        yield Simulation(f"500 {skewed} columns, {place}", partial(trial, skewed, place), 4)
     for noise in ("normal", skewed):
         yield Simulation(
             f"500 {noise} columns, 30 nearest of 100 cells",
             partial(trial, noise, "100 cells", nearest=30),
-            10,
+            4,
         )

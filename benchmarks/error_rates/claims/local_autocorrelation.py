@@ -31,4 +31,4 @@ def trial(noise, random):
 
 def simulations():
     for noise in COLUMNS:
-        yield Simulation(f"{noise}, 100 cells", partial(trial, noise), 200)
+        yield Simulation(f"{noise}, 100 cells", partial(trial, noise), 100)

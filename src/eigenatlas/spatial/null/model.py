@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -17,13 +18,19 @@ from eigenatlas.linalg.rows import Matrix, count_cells, read, subset
 from eigenatlas.notes import Note, Setting
 from eigenatlas.parallel import single_threaded_blas
 from eigenatlas.spatial.inputs import require_memory, values_of
-from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Basis, Layout
+from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Layout
 from eigenatlas.spatial.null.spectrum import Spectrum
+from eigenatlas.spatial.null.steps import MOST_WITNESSES, steps
 from eigenatlas.spatial.null.surrogates import Surrogates
 from eigenatlas.weights import Weights, as_weights, queen
 
 # Rows that are worth this share of their number are taken as independent.
 NEARLY_ALL = 0.97
+# Steps are fitted to the table, which on smooth fields raises chance by up to this share over the number of variables.
+OVERFIT_OF_STEPS = 4.0
+# The hot spots of skewed variables now and then coincide, which gives chance correlations a long tail. Thresholds
+# rise by this much for each unit of the correlations' skewness, up to a bound. Both were set by simulation.
+RISE_FOR_SKEWNESS, MOST_SKEWNESS = 0.13, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +39,7 @@ class Measured:
 
     Attributes:
         layout: That of the rows which a fit uses.
-        spectra: Their values in each of its bases.
+        spectra: Their values in each of its bases, and on slopes or steps if those gather more of them.
         stretch: For each basis, how many times larger row weights and skewness make chance correlations.
         effective_rows: How many independent rows of equal weight would have the same chance correlations.
         independent: Whether the map adds next to nothing to those correlations.
@@ -230,14 +237,15 @@ class SpatialNull:
         known = self._known
         if known.independent:
             return None
-        coefficients, rest = _smoothest(known.layout, known.spectra).split(Z)
+        top = _most_gathered(known.spectra)
+        coefficients, rest = top.basis.split(Z)
         patch = known.layout.patches(SMOOTH_VECTORS, groups)
         # Only a patch's cross-products count, and the R of its QR factorisation has them in fewer rows.
         order = np.argsort(patch, kind="stable")
         members = np.split(order, np.flatnonzero(np.diff(patch[order])) + 1)
         parts = [*coefficients[:, None], *(np.linalg.qr(rest[rows], mode="r") for rows in members)]
         # Few units give an unsure variance. This widens the intervals about as Student's t would.
-        spread = min(1 + 4 / max(known.spectra, key=lambda each: each.chance).freedom, 2.0)
+        spread = min(1 + 4 / top.freedom, 2.0)
         return Units(
             np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts]), spread
         )
@@ -287,7 +295,8 @@ class SpatialNull:
         if last is None or not np.array_equal(last[0], values):
             align(values, None, layout.links.shape[0], ("the table", "the map"))
             values = values.astype(np.float64)
-            basis = _smoothest(layout, _measure(_unit_columns(values), layout, None).spectra)
+            spectra = _spectra(_unit_columns(values), layout)
+            basis = _most_gathered(spectra).basis if spectra else layout.bases[0]
             last = self._surrogates = values, Surrogates.of(values, basis)
         return last[1]
 
@@ -308,12 +317,32 @@ def _unit_columns(values: Floats) -> Floats:
     return Z
 
 
-def _measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
-    n = len(Z)
-    if not Z.size:
-        return Measured(layout, [], [], n, True)
+def _spectra(Z: Floats, layout: Layout) -> list[Spectrum]:
     with single_threaded_blas():
-        spectra = [Spectrum.of(Z, basis) for basis in layout.bases]
+        return [Spectrum.of(Z, basis) for basis in layout.bases] if Z.size else []
+
+
+def _most_gathered(spectra: list[Spectrum]) -> Spectrum:
+    """The one whose basis holds the variance in the fewest vectors."""
+    return max(spectra, key=lambda spectrum: spectrum.chance)
+
+
+def _sharper(Z: Floats, layout: Layout, best: Spectrum) -> list[Spectrum]:
+    """The spectrum on slopes or on steps, if either makes more of chance than the ``best`` smooth basis."""
+    found, overfit = [], 1 + OVERFIT_OF_STEPS / min(Z.shape[1], MOST_WITNESSES)
+    with single_threaded_blas():
+        for build, margin in ((layout.slopes, 1.0), (partial(steps, Z, layout), overfit)):
+            if (vectors := build()) is not None and (
+                own := best.on(Z, vectors)
+            ).chance > margin * best.chance:
+                found.append(own)
+    return found
+
+
+def _measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
+    n, spectra = len(Z), _spectra(Z, layout)
+    if not spectra:
+        return Measured(layout, [], [], n, True)
     # A chance correlation has a part from each row with itself, which unequal weights raise by Kish's factor,
     # and a part from pairs of rows, which they raise only if neighbours are heavy together.
     own, paired = 1 / (n - 1), 1.0
@@ -321,16 +350,17 @@ def _measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
         weights = weights / weights.mean()
         own *= weights @ weights / n
         paired = max(weights @ (layout.bases[0].walk @ weights) / n, 1.0)
-    chances = [own + paired * (spectrum.chance - 1 / (n - 1)) for spectrum in spectra]
-    chance = max(*chances, own)
-    # The hot spots of skewed variables now and then coincide, which gives chance correlations a long tail.
-    # This is Cornish and Fisher's first term for it, with the factor and the bound set by simulation.
+
+    def weighted(spectrum: Spectrum) -> float:
+        return own + paired * (spectrum.chance - 1 / (n - 1))
+
+    best = _most_gathered(spectra)
+    if NEARLY_ALL * weighted(best) <= own:
+        return Measured(layout, spectra, [], 1 + 1 / own, True)
+    spectra += _sharper(Z, layout, best)
+    chance = max(map(weighted, spectra))
+    # That of a correlation is the product of two variables' own, over the root of the effective rows.
     skewness = n * np.abs(np.einsum("ij,ij,ij->j", Z, Z, Z)).mean() ** 2 * np.sqrt(chance)
-    tail = 1 + 0.13 * min(skewness, 3.0)
-    stretch = [tail * np.sqrt(max(new / old.chance, 1.0)) for new, old in zip(chances, spectra, strict=True)]
-    return Measured(layout, spectra, stretch, 1 + 1 / chance, NEARLY_ALL * chance <= own)
-
-
-def _smoothest(layout: Layout, spectra: list[Spectrum]) -> Basis:
-    """The basis that gathers the variance in the fewest vectors."""
-    return layout.bases[max(range(len(spectra)), key=lambda place: spectra[place].chance, default=0)]
+    tail = 1 + RISE_FOR_SKEWNESS * min(skewness, MOST_SKEWNESS)
+    stretch = [tail * np.sqrt(max(weighted(each) / each.chance, 1.0)) for each in spectra]
+    return Measured(layout, spectra, stretch, 1 + 1 / chance, False)

@@ -20,12 +20,14 @@ class Spectrum:
     """Columns of unit length, written in one basis.
 
     Attributes:
+        basis: That basis.
         coefficients: Smooth vectors by variables.
         energies: Bands by variables: the sum of the other squared coefficients.
         sizes: How many vectors each band has.
         chance: The variance of the correlation between two unrelated variables, on average over the pairs.
     """
 
+    basis: Basis
     coefficients: Floats
     energies: Floats
     sizes: Floats
@@ -33,15 +35,27 @@ class Spectrum:
 
     @classmethod
     def of(cls, Z: Floats, basis: Basis) -> "Spectrum":
-        coefficients, energies = basis.energies(Z)
-        sizes, some = basis.bands[1], slice(None, None, -(-Z.shape[1] // MOST_PAIRED))
+        return cls._of(Z, basis, *basis.energies(Z), basis.bands[1])
+
+    def on(self, Z: Floats, vectors: Floats) -> "Spectrum":
+        """The same columns on other vectors. What those leave is taken to fill the bands in the same proportions."""
+        basis = Basis(vectors, self.basis.walk)
+        coefficients = basis.split(Z)[0]
+        left = (1 - (coefficients**2).sum(axis=0)).clip(0) / self.energies.sum(axis=0).clip(1e-12)
+        return self._of(Z, basis, coefficients, self.energies * left, self.sizes)
+
+    @classmethod
+    def _of(
+        cls, Z: Floats, basis: Basis, coefficients: Floats, energies: Floats, sizes: Floats
+    ) -> "Spectrum":
+        some = slice(None, None, -(-Z.shape[1] // MOST_PAIRED))
         squares, banded = coefficients[:, some] ** 2, energies[:, some]
         # Variables that correlate are large along the same vectors, which would pass for smoothness.
         shared = 2 * (Z[:, some].T @ Z[:, some]) ** 2
         pairs = squares.T @ squares / (1 + shared) + (banded.T / sizes) @ banded
         pairs *= 1 + shared / (len(Z) + 1)
         others = pairs[~np.eye(len(pairs), dtype=bool)] if len(pairs) > 1 else pairs
-        return cls(coefficients, energies, sizes, float(others.mean()))
+        return cls(basis, coefficients, energies, sizes, float(others.mean()))
 
     @property
     def freedom(self) -> float:

@@ -1,0 +1,53 @@
+"""Patterns with sharp borders, as where each state has its own policy. No smooth basis gathers those."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from eigenatlas.arrays import Floats, Integers
+from eigenatlas.spatial.null.bases import LANDMARKS, SMOOTH_VECTORS, Layout
+
+# Borders are sought between this many patches, unless rows have so many links that it would be slow.
+MOST_PATCHES, MOST_LINKS_PER_ROW = 4096, 32
+# Too few variables take their own noise for borders, and more than enough add nothing.
+FEWEST_WITNESSES, MOST_WITNESSES = 5, 30
+
+
+def steps(Z: Floats, layout: Layout) -> Floats | None:
+    """Rows by orthonormal vectors. Each contrasts two adjacent regions of Ward's hierarchy along the links."""
+    some = Z[:, :: -(-Z.shape[1] // MOST_WITNESSES)]
+    values, axes = np.linalg.eigh(some.T @ some)
+    varies = values > 1e-8 * values[-1]
+    if varies.sum() < FEWEST_WITNESSES:
+        return None
+    patch = layout.patches(MOST_PATCHES if layout.links.nnz <= MOST_LINKS_PER_ROW * len(Z) else LANDMARKS)
+    members = sparse.csr_array((np.ones(len(Z)), (patch, np.arange(len(Z)))))
+    # Whitened, or the borders would follow whatever many variables share, which is the very thing under test.
+    sums = members @ some @ (axes[:, varies] / np.sqrt(values[varies]))
+    contrasts = _last_merges(sums, np.bincount(patch), members @ layout.links @ members.T)
+    return np.column_stack(contrasts).astype(np.float32)[patch] if contrasts else None
+
+
+def _last_merges(sums: Floats, rows: Integers, links: Any) -> list[Floats]:
+    """Merge patches with these sums and numbers of rows, and give each of the last merges as a contrast."""
+    region, sizes, contrasts = np.arange(len(rows)), rows.astype(float), []
+    pairs = np.array(sparse.triu(links, 1).nonzero(), dtype=np.int64)
+    while pairs.size:
+        first, second = pairs
+        gaps = sums[first] / sizes[first, None] - sums[second] / sizes[second, None]
+        pairs = pairs[:, np.argsort(np.square(gaps).sum(axis=1) / (1 / sizes[pairs]).sum(axis=0))]
+        # Regions that are each other's cheapest partner merge, many at a time until few are left.
+        linked, cheapest = np.unique(pairs.T, return_index=True)
+        mutual = np.flatnonzero(np.bincount(cheapest // 2) == 2)
+        kept, gone = pairs[:, mutual[: max((len(linked) - SMOOTH_VECTORS) // 4, 1)]]
+        if len(linked) <= SMOOTH_VECTORS + 1:
+            contrast = (region == kept) / sizes[kept] - (region == gone) / sizes[gone]
+            contrasts.append(contrast / np.sqrt(rows @ contrast**2))
+        sums[kept] += sums[gone]
+        sizes[kept] += sizes[gone]
+        renamed = np.arange(len(rows))
+        renamed[gone] = kept
+        region, (low, high) = renamed[region], np.sort(renamed[pairs], axis=0)
+        pairs = np.array(np.divmod(np.unique((low * len(rows) + high)[low < high]), len(rows)))
+    return contrasts
