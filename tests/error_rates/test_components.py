@@ -19,3 +19,9 @@ def test_the_stated_rates_hold(place, field, kind):
     rates = unrelated.run(0.4) + planted.run()
     assert len(rates) == 7
     assert [rate for rate in rates if not rate.holds] == []
+
+
+@pytest.mark.parametrize(("place", "field"), [("archipelago", "steps"), ("500 cells", "slope")])
+def test_steps_and_slopes_make_no_component(place, field):
+    unrelated, _ = components.pair(place, field, trials=5)
+    assert unrelated.run()[0].actual <= 0.15

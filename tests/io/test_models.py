@@ -131,3 +131,11 @@ def test_a_saved_index_gives_its_recorded_percentiles_and_groups():
     recorded, columns = ea.read(FIXTURES / "v2_index.csv"), ["index", "index_percentile", "index_quantile"]
     found = ea.load(FIXTURES / "v2_index.model").apply(recorded)
     assert_allclose(found[columns].astype(float), recorded[columns])
+
+
+def test_a_model_of_version_1_without_a_residual_gains_a_limit_for_q():
+    pca = ea.load(FIXTURES / "v1_no_residual.model")
+    rows = ea.read(FIXTURES / "v1_no_residual.csv")[pca.variables_]
+    assert not ea.pca.row_diagnostics(pca, rows, training=False).table["odd"].any()
+    rows.iloc[:, 0] += 0.01
+    assert ea.pca.row_diagnostics(pca, rows, training=False).table["odd"].all()

@@ -26,3 +26,11 @@ def test_the_ends_of_a_chain_of_close_components_are_not_called_close():
         "PC1 and PC2 are too close in variance to tell apart: another sample could swap or mix them. "
         "The same holds for PC2 and PC3."
     ]
+
+
+def test_long_tails_make_a_pair_close_without_a_bootstrap():
+    random = np.random.default_rng(0)
+    for noise, expected in ((random.normal, []), (random.lognormal, [("PC1", "PC2")])):
+        centred = (values := noise(size=(500, 2))) - values.mean(axis=0)
+        pca = ea.PCA(2, scale=False).fit(np.linalg.qr(centred).Q * np.sqrt([1.5, 1]))
+        assert ea.pca.close_components(pca) == expected

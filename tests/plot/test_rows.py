@@ -190,3 +190,10 @@ def test_a_group_of_many_numbers_gets_a_ramp(page, iris, components):
         assert ax.get_legend() is None
         assert not ax.patches
         assert {"Sugar", "10"} <= {text.get_text() for text in ax.texts}
+
+
+def test_a_confidence_ellipse_wider_than_the_plot_is_left_out(page, iris):
+    X, groups = iris[0], np.where(np.arange(150) % 50, "most", "three")
+    drawn = page(ea.plot.biplot(ea.PCA(2).fit(X), X, groups=groups, ellipses="mean"))
+    assert "Left out for 1 small group" in drawn.caption
+    assert drawn.ax.get_xlim()[1] < 8

@@ -219,3 +219,14 @@ def test_groups_that_lie_all_over_the_map_stay_whole_and_apart(count):
     units = ea.SpatialNull(w, xy).take(order).given(Z).units(Z, groups)
     assert_allclose(units.rows.T @ units.rows, Z.T @ Z, atol=1e-2)
     assert min(count, 30) <= units.codes.max() + 1 - 48 <= min(count, 48)
+
+
+@pytest.mark.parametrize(("n", "nearest"), [(600, 6), (600, 60), (5000, 6)])
+def test_variables_that_jump_at_the_same_borders_are_worth_few_rows(n, nearest):
+    random = np.random.default_rng(0)
+    xy = random.random((n, 2))
+    X = random.normal(size=(16, 300))[(4 * xy).astype(int) @ [1, 4]] + random.normal(size=(n, 300))
+    true = 1 / np.mean(np.corrcoef(X.T)[np.triu_indices(300, 1)] ** 2)
+    found = ea.SpatialNull(ea.weights.knn(xy, nearest), xy).given(X[:, :30]).effective_rows(n)
+    # With many links to a row, borders are sought between coarse patches.
+    assert 0.7 < found / true < (1.3 if nearest == 6 else 2)

@@ -118,7 +118,7 @@ def simulations() -> Iterator[Simulation]:
         for field in FIELDS:
             yield from pair(place, field)
         yield from pair(place, "SAR 0.9", SKEWED)
-    for field in ("SAR 0.9", "exponential 0.1"):
+    for field in ("SAR 0.9", "steps"):
         yield from pair("archipelago", field)
     yield from pair("500 cells", "exponential 0.1", SKEWED)
     for kind in (WEIGHTED, GAPPY, ROUGH):

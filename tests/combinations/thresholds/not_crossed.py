@@ -16,6 +16,7 @@ NOT_CROSSED = {
     "It sizes the spatial null's work, which tests/spatial/test_spatial_null.py tries on both sides.": """
         SMOOTH_VECTORS=48 LANDMARKS=400 STRIP=16 MOST_DRAWS=500 FEWEST_DRAWS=8 DRAWS_FOR_QUANTILE=200
         WORK=500000000 MOST_PAIRED=200 MOST_PATCHES=4096 MOST_LINKS_PER_ROW=32 FEWEST_WITNESSES=5 MOST_WITNESSES=30
+        NEAREST_PATCHES=8
     """,
     "It sets how many random scores the v-tests get, and chooses no path.": """
         FEWEST_SURROGATES=20 MOST_SURROGATES=400 SURROGATE_CELLS=2097152

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
+from scipy.spatial import KDTree
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.spatial.null.bases import LANDMARKS, SMOOTH_VECTORS, Layout
@@ -12,6 +14,7 @@ from eigenatlas.spatial.null.bases import LANDMARKS, SMOOTH_VECTORS, Layout
 MOST_PATCHES, MOST_LINKS_PER_ROW = 4096, 32
 # Too few variables take their own noise for borders, and more than enough add nothing.
 FEWEST_WITNESSES, MOST_WITNESSES = 5, 30
+NEAREST_PATCHES = 8
 
 
 def steps(Z: Floats, layout: Layout) -> Floats | None:
@@ -25,8 +28,22 @@ def steps(Z: Floats, layout: Layout) -> Floats | None:
     members = sparse.csr_array((np.ones(len(Z)), (patch, np.arange(len(Z)))))
     # Whitened, or the borders would follow whatever many variables share, which is the very thing under test.
     sums = members @ some @ (axes[:, varies] / np.sqrt(values[varies]))
-    contrasts = _last_merges(sums, np.bincount(patch), members @ layout.links @ members.T)
+    links, rows = members @ layout.links @ members.T, np.bincount(patch)
+    if layout.points is not None:
+        links += _bridges(links, members @ layout.points / rows[:, None])
+    contrasts = _last_merges(sums, rows, links)
     return np.column_stack(contrasts).astype(np.float32)[patch] if contrasts else None
+
+
+def _bridges(links: Any, centres: Floats) -> Any:
+    """Links to those of a patch's nearest that lie in another part of the map, so that a region can hold islands."""
+    parts, part = csgraph.connected_components(links)
+    placed, bridges = np.flatnonzero(np.isfinite(centres[:, 0])), sparse.csr_array(links.shape)
+    if parts > 1 and len(placed) > NEAREST_PATCHES:
+        near = placed[KDTree(centres[placed]).query(centres[placed], NEAREST_PATCHES + 1)[1]]
+        own, which = np.nonzero(part[near] != part[placed, None])
+        bridges = sparse.csr_array((np.ones(len(own)), (placed[own], near[own, which])), links.shape)
+    return bridges + bridges.T
 
 
 def _last_merges(sums: Floats, rows: Integers, links: Any) -> list[Floats]:
