@@ -25,6 +25,7 @@ from .jobs.files import analyze_file as analyze_file
 from .jobs.files import apply_file as apply_file
 from .jobs.tables import analyze as analyze
 from .jobs.tables import analyze_eigenmaps as analyze_eigenmaps
+from .pca import FAMD as FAMD
 from .pca import PCA as PCA
 from .pca import RobustPCA as RobustPCA
 from .report.page import write_figures as write_figures

@@ -80,7 +80,7 @@ def _check_count(case, plain, count):
     elif isinstance(asked, float):
         assert count == max(2, np.searchsorted(shares.cumsum(), asked) + 1)
     elif asked == "kaiser":
-        assert count == max(2, (shares > 1 / plain.z.shape[1]).sum())
+        assert count == max(2, (shares > 1 / (plain.z.shape[1] - bool(case["--categorical"]))).sum())
     else:
         assert count >= 2
 

@@ -137,6 +137,8 @@ def neighbours(needs):
 
 
 LABELS = option("labels.csv", needs=MEASUREMENTS)
+# A spatial method keeps the weighting of the ordinary PCA, whose rows need no place.
+BALANCED = MEASUREMENTS | {"--spectra": (None, False)} | without("--missing", "shapeless row", "island")
 PREPARING = {
     "--codebook": LABELS | {"ranks.csv": MEASUREMENTS | WHOLE},
     "spectra": option("named")
@@ -144,6 +146,14 @@ PREPARING = {
     | {"in columns": {"format": TEXT} | without("shapes")},
     "--per": option(TOTAL, needs=MEASUREMENTS),
     "--log": option(True),
+    "--categorical": option(
+        "remark",
+        needs=BALANCED | {"--scale": (None, True), "--method": (None, "multispati", "gwpca", "spatialpca")},
+    ),
+    "--rare": option(0.3, needs={"--categorical": ("remark",)}),
+    "--parts": option(
+        f"{FIRST},{SECOND},{THIRD}", needs=BALANCED | without("--codebook", "--log", "--per", "zeros")
+    ),
     "--missing": {None: {}, "impute": PCA | WHOLE | without("--compare"), "raise": without("gaps")},
     "--range": option(
         "1120:1220", needs={"spectra": ("named", "two headers", "in columns")} | {"--spectra": (None, True)}
@@ -234,6 +244,9 @@ APPLY = (
     | neighbours(MAPS)
     | {name: FIT[name] for name in FOR_NEW_ROWS}
     | {
+        # A SpatialPCA reads no values of new rows.
+        "--multivariate": option(True, False, needs=MAPS | {"--method": (None, "multispati", "gwpca")}),
+        "--match-neighbours": option(4, needs=MAPS | {"--multivariate": (True,)}),
         "--output": option("out.html"),
         "--title": option("Tom & <Jerry>", needs={"--output": ("out.html",)}),
         "--index": option("PC2", "all", needs=RANKABLE),

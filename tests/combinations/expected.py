@@ -39,6 +39,17 @@ def as_spectra(case):
 
 
 def chosen_variables(case, truth):
+    return [*_chosen_numbers(case, truth), *_indicators(case, truth)]
+
+
+def _indicators(case, truth):
+    if not case["--categorical"]:
+        return pd.DataFrame(index=truth.table.index)
+    remarks = truth.table["remark"]
+    return pd.get_dummies(remarks, "remark", "=", dtype=float).mask(remarks.isna(), axis="index")
+
+
+def _chosen_numbers(case, truth):
     if case["--variables"]:
         return [FIRST, SECOND, THIRD, "spare"]
     if case["--range"]:
@@ -52,7 +63,7 @@ def prepared(case, truth, values):
     X = np.column_stack(
         [
             columns[name] if name in columns else truth.table[name].to_numpy(float)
-            for name in chosen_variables(case, truth)
+            for name in _chosen_numbers(case, truth)
         ]
     )
     offered = offered_rows(case, truth)[0]
@@ -69,7 +80,12 @@ def prepared(case, truth, values):
         usable = np.isnan(X).mean(axis=1) <= 0.1
         filled = _preprocessed(np.nan_to_num(bridged), step, offered & usable)
         X = np.where(np.isnan(X) | ~usable[:, None], np.nan, filled)
-    return X
+    if case["--parts"]:
+        X[:, :3] = np.log(X[:, :3]) - np.log(X[:, :3]).mean(axis=1, keepdims=True)
+    indicators = _indicators(case, truth).to_numpy()
+    known = offered & np.isfinite(np.hstack([X, indicators])).all(axis=1)
+    shares = np.average(indicators[known], axis=0, weights=offered_rows(case, truth)[1][known])
+    return np.hstack([X, np.where(np.isnan(indicators), shares, indicators)])
 
 
 def _preprocessed(X, step, fitted):
@@ -119,7 +135,13 @@ def plain_pca(case, truth, values, among=True):
     weights = weights[used] / weights[used].mean() / (used.sum() - case.get("--ddof", 1))
     z = X - np.average(X[used], axis=0, weights=weights)
     if case.get("--scale", not as_spectra(case)):
-        z /= np.sqrt(weights @ z[used] ** 2)
+        variances = weights @ z[used] ** 2
+        if case["--parts"]:
+            variances[:3] = variances[:3].sum() / 2
+        if count := _indicators(case, truth).shape[1]:
+            shares = np.average(X[used, -count:], axis=0, weights=weights)
+            variances[-count:] = shares.clip(case.get("--rare", 0.05)) * weights.sum()
+        z /= np.sqrt(variances)
     _, singular, axes = np.linalg.svd(z[used] * np.sqrt(weights)[:, None], full_matrices=False)
     axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
     return Plain(z, used, weights, singular**2, axes.T)

@@ -177,7 +177,8 @@ def test_a_codebook_is_read_as_forgivingly_as_a_table(run, text):
         ("income,,,income,", ["itself"]),
         ("x*,ignore,,,", ["No column matches"]),
         (",ignore,,,", ["name is blank"]),
-        ("zone,variable,,,category", ["zone is a category"]),
+        ("zone,variable,log,,category", ["zone is a category", "transform"]),
+        ("zone=7,ignore,,,", ["only a label and a direction"]),
         ("income,ignore id,,,", ["another role"]),
     ],
 )
@@ -195,7 +196,7 @@ def test_a_mistake_is_named_with_its_row(run, row, phrases):
         (book(age={"tranform": "log"}), "Did you mean 'transform'"),
         (book(age={"role": "weight"}, rent={"role": "weight"}), "Only one column can be the weight"),
         (book(age={"direction": "north"}), "There is no direction"),
-        (book(town={"role": "variable"}), "'town' holds text"),
+        (book(town={"role": "variable"}), "'town' has 79 different values"),
         ({"age": "log"}, "takes a file's name or a DataFrame"),
         ("absent.csv", "absent.csv"),
     ],

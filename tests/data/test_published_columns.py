@@ -59,20 +59,28 @@ def test_named_answers_are_ones_and_zeros(data, run, answers, stream):
     assert run(f"apply a.model a.csv {stream} --json").json["rows"] == len(table)
 
 
-def test_a_questionnaire_stops_until_its_codebook_is_passed(data, run):
+def test_a_questionnaire_gives_a_wealth_index_by_default(data, run):
     file = data / "households.csv"
-    assert run(f"fit {file}").refused("codes for categories", "radio", "toilet", "role", "--codebook")
     assert run(f"codebook {file} -o b.csv").status == 0
     draft = pd.read_csv("b.csv", dtype=str).set_index("name")
     assert draft.loc[["radio", "bank"], "gaps"].tolist() == ["9", "8"]
     assert draft.loc[["radio", "toilet", "rooms"], "kind"].tolist() == ["category", "category", "number"]
-    assert draft.loc[["hhweight", "HH1", "HH2"], "role"].tolist() == ["weight", "ignore", "ignore"]
-    assert run(f"fit {file} --codebook b.csv --json").json["variables"] == [
-        "members",
-        "rooms",
-        "wscore",
-        "windex5",
-    ]
+    assert draft.loc[["toilet", "hhweight"], "role"].tolist() == ["variable", "weight"]
+    assert set(draft.loc[["HH1", "HH2", "wscore", "windex5"], "role"]) == {"ignore"}
+    fit = run(f"fit {file} --resamples 0 --scores s.csv --json").json
+    scores = pd.read_csv("s.csv")
+    assert fit["rows"] == len(scores)
+    assert scores["PC1"].corr(scores["wscore"]) > 0.9
+    assert run(f"fit {file} --resamples 0 --codebook b.csv --json").json["eigenvalues"] == fit["eigenvalues"]
+
+
+def test_a_lone_column_of_codes_stops_the_run_with_the_ways_on(survey):
+    table = survey[MEASURES].assign(toilet=[11, 12, 21, 22, 96] * 16)
+    with pytest.raises(
+        ea.InputError, match=r"codes for categories.*toilet.*categorical=.*exclude=.*codebook="
+    ):
+        ea.analyze(table)
+    assert "toilet=96" in ea.analyze(table, categorical="toilet").variables
 
 
 def test_ratings_and_small_counts_are_quantities():

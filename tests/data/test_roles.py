@@ -112,7 +112,7 @@ def test_named_columns_stay_out_of_the_fit(survey):
         ({"variables": "incme,rent"}, "Did you mean 'income'"),
         ({"group": "regoin"}, "Did you mean 'region'"),
         ({"exclude": "z*"}, "No column matches"),
-        ({"variables": "town,rent"}, "'town' holds text"),
+        ({"variables": "town,rent"}, "'town' has 80 different values, so it is probably an identifier"),
         ({"variables": "rent"}, "only rent"),
     ],
 )

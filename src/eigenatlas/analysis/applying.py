@@ -156,7 +156,9 @@ def _codebook(model: Model, head: Dataset, settings: Settings, notes: list[str])
         notes.append(
             f"The table lacks the margins of error {listed(absent)}, so no rank interval allows for them."
         )
-    return Codebook(entries, roles, pd.DataFrame())
+    names = model.indicators.names if model.indicators else []
+    indicators = {name: Entry(name, model.category_labels.get(name, "")) for name in names}
+    return Codebook(entries, roles, pd.DataFrame(), indicators=indicators)
 
 
 def _by_name(model: Model, head: Dataset) -> tuple[Model, list[str]]:

@@ -23,6 +23,7 @@ from eigenatlas.pca.ranking import Composite
 from eigenatlas.phrases import counted, listed, set_off
 
 if TYPE_CHECKING:
+    from eigenatlas.analysis.findings.balance import Categories
     from eigenatlas.analysis.findings.bands import Spectra
     from eigenatlas.analysis.findings.geography import Geography
     from eigenatlas.analysis.findings.odd_rows import OddRows
@@ -109,6 +110,7 @@ class Analysis(Result[Settings]):
             self.dataset.layout,
             {name: part for name, part in stored.items() if part is not None},
             lasting_options(self),
+            {name: self.roles.label(name) for name in self.roles.indicators},
         )
 
     @cached_property
@@ -137,7 +139,7 @@ class Analysis(Result[Settings]):
 
     @cached_property
     def variables(self) -> list[str]:
-        """The names of the analysed variables."""
+        """The names of the analysed variables. One that holds categories has a name for each, as in floor=earth."""
         return [str(name) for name in self.values.columns]
 
     @property
@@ -162,6 +164,16 @@ class Analysis(Result[Settings]):
     def supplementary(self) -> Supplementary:
         """How the columns outside the fit relate to the components."""
         return self.found("supplementary") or Supplementary(pd.DataFrame(), pd.DataFrame())
+
+    @property
+    def categories(self) -> "Categories | None":
+        """The ``shares``, ``means`` and ``links`` of the categories in the fit, or None if it has none."""
+        return self.found("categories")
+
+    @property
+    def domains(self) -> pd.DataFrame | None:
+        """The share of each component that each of the codebook's domains makes up, or None if it names none."""
+        return self.found("domains")
 
     @property
     def bootstrap(self) -> Bootstrap | None:
@@ -271,6 +283,13 @@ class Analysis(Result[Settings]):
         return "variable" if self.inputs.plan.bands is None else "band"
 
     @property
+    def variables_phrase(self) -> str:
+        """How many variables there are, and how many categories they hold."""
+        if not (categories := len(self.roles.indicators)):
+            return counted(len(self.variables), self.variable_noun)
+        return f"{counted(len(self.roles.variables), 'variable')} with {counted(categories, 'category', 'categories')}"
+
+    @property
     def row_heading(self) -> str:
         """What stands over the rows' names in a table."""
         return ", ".join(map(self.roles.label, self.roles.ids)) or str(self.labels.name)
@@ -307,7 +326,7 @@ class Analysis(Result[Settings]):
         kind = "" if self.spatial is None else f"{self.method.title} "
         return [
             self.rows_phrase(*self.row_nouns),
-            counted(len(self.variables), self.variable_noun),
+            self.variables_phrase,
             counted(self.scores.shape[1], f"{kind}component"),
         ]
 

@@ -94,7 +94,7 @@ def _totals(plan: Plan, batch: pd.DataFrame, start: int) -> Totals:
     offered, values, summaries = plan.offered(batch), plan.measured(Dataset(batch)), []
     shaping = plan.shaping(batch) if plan.steps else offered
     for step in plan.steps:
-        summaries.append(step.summarize(values if shaping.all() else values[shaping]))
+        summaries.append(plan.summarize(step, values, batch, shaping))
         values = step.transform(values)
     matrix = as_table(values).matrix
 

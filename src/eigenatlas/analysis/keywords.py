@@ -54,6 +54,9 @@ class LayoutOptions(ReadingOptions, total=False):
 
 
 class AnalyzeOptions(SharedOptions, RowOptions, LayoutOptions, total=False):
+    categorical: Names
+    parts: Names
+    rare: float | None
     supplementary: Names
     supplementary_rows: str | None
     per: str | None

@@ -19,7 +19,8 @@ from eigenatlas.data.gaps import numbers_among
 from eigenatlas.data.names import find_columns
 from eigenatlas.data.parsing import beyond_limits, parsed
 from eigenatlas.errors import InputError
-from eigenatlas.pca import RowDiagnostics
+from eigenatlas.pca import FAMD, RowDiagnostics
+from eigenatlas.pca.indicators import Indicators
 from eigenatlas.phrases import counted, listed
 from eigenatlas.summaries import Summarized
 
@@ -54,6 +55,7 @@ class Model(Summarized):
         classifiers: By the name of a finding, what places new rows among the fit's, such as an index's cut points.
         options: The fit's options that also suit new rows: the columns that name, group and weigh them, and how
             clusters are found.
+        category_labels: What a report calls each category's column.
     """
 
     columns: Sequence[str]
@@ -65,6 +67,7 @@ class Model(Summarized):
     layout: Mapping[str, Any] = field(default_factory=dict)
     classifiers: Mapping[str, Classifier] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
+    category_labels: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
@@ -83,6 +86,10 @@ class Model(Summarized):
             raise InputError(
                 f"A {type(fitted).__name__} cannot score rows. Give a model, an analysis or a fitted PCA."
             )
+        if isinstance(fitted, FAMD):
+            if fitted.columns_.inferred_type != "string":
+                raise InputError("A FAMD scores a file only if it was fitted on columns that have names.")
+            return cls(list(fitted.columns_), [fitted.indicators_], fitted)
         return cls([str(name) for name in fitted.variables_], [], fitted)
 
     @property
@@ -97,6 +104,11 @@ class Model(Summarized):
     def has_bands(self) -> bool:
         """Whether the first step picks the columns, by their place on a spectral axis and not by name."""
         return bool(self.steps) and isinstance(self.steps[0], spectra.Bands)
+
+    @property
+    def indicators(self) -> Indicators | None:
+        """The step that turns categories into columns, if there are any."""
+        return next((step for step in self.steps if isinstance(step, Indicators)), None)
 
     @property
     def codebook(self) -> pd.DataFrame:
@@ -117,7 +129,17 @@ class Model(Summarized):
         return sorted(mark for mark in marks - {NONE} if not numbers_among([mark]))
 
     def _without_gaps(self, table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-        return parsed(table, {names[place]: marks for place, marks in self._gaps.items()}, names)
+        gaps, categories = (
+            {names[place]: marks for place, marks in self._gaps.items()},
+            self._categories(names),
+        )
+        return parsed(table, gaps, [name for name in names if name not in categories])
+
+    def _categories(self, names: Sequence[str]) -> list[str]:
+        """Those of a table's names for the columns that hold categories."""
+        if self.indicators is None:
+            return []
+        return [name for name, own in zip(names, self.columns, strict=True) if own in self.indicators.columns]
 
     def _arranged(self, table: Any) -> Any:
         """The table reshaped as the model's own was, unless it already has a variable in each column."""
@@ -188,7 +210,7 @@ class Model(Summarized):
             }
             values = replace(
                 dataset, table=self._without_gaps(parsed(dataset.table, declared), names)
-            ).numbers(names)
+            ).measurements(names, self._categories(names))
             values = values.set_axis(list(self.columns), axis="columns")
         return values if self.gap_limits is None else beyond_limits(values, self.gap_limits)
 

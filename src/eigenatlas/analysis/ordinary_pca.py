@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from eigenatlas.analysis.balancing import balance_phrases, scale_for
 from eigenatlas.analysis.inputs import Inputs
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.analysis.steps.rates import ROWS_TO_TELL_COUNTS, size_notes
+from eigenatlas.data.codebook import NUMBER
 from eigenatlas.data.names import find_columns, split_names
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.pca import PCA
+from eigenatlas.pca.balance import Balance
 from eigenatlas.pca.options import check_options
 from eigenatlas.pca.tables import as_table, refuse_infinite
 from eigenatlas.phrases import listed
@@ -56,7 +59,9 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
     if inputs.plan.bands is not None:
         inputs.notes += _noise_notes(pca, inputs.settings)
     else:
-        undivided = [name for name in inputs.codebook.variables if not inputs.codebook.entries[name].per]
+        undivided = [
+            name for name in inputs.codebook.of_kind(NUMBER) if not inputs.codebook.entries[name].per
+        ]
         inputs.notes += size_notes(
             pca, inputs.dataset.table.head(ROWS_TO_TELL_COUNTS)[undivided], inputs.codebook.label
         )
@@ -85,7 +90,7 @@ def _unfitted(inputs: Inputs[Settings], variables: pd.Index, named: bool) -> PCA
     is_count = isinstance(settings.components, Integral)
     return PCA(
         rule if settings.components is None else settings.components,
-        scale=not is_spectra if settings.scale is None else bool(settings.scale),
+        scale=scale_for(inputs.plan, settings, variables),
         ddof=settings.ddof,
         min_components=1 if is_count else max(FEWEST_SHOWN, len(naming["names"] or ())),
         whiten=settings.whiten,
@@ -153,7 +158,9 @@ def plane_of(estimator: Any, requests: Sequence[str]) -> tuple[int, ...]:
 def _choice_notes(pca: PCA, asked: Settings, is_weighted: bool) -> list[str]:
     """How the scaling and the number of components were chosen, where the user did not choose."""
     notes: list[str] = []
-    if asked.scale is None and pca.scale:
+    if isinstance(pca.scale, Balance):
+        notes += balance_phrases(pca.scale)
+    elif asked.scale is None and pca.scale:
         scaled = "Scaled every variable to unit variance, so that units do not matter. "
         notes.append(Note(scaled, Setting("scale", False), " only centres them."))
     elif asked.scale is None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from eigenatlas.analysis.steps import Step
 from eigenatlas.arrays import Mask
 from eigenatlas.data.codebook import Codebook, Role
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.pca.indicators import Indicators
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +51,18 @@ class Plan:
         """What the steps before any preprocessing of spectra do, as in "after taking logarithms"."""
         return [phrase for step in self.steps if (phrase := getattr(step, "phrase", ""))]
 
+    @property
+    def indicators(self) -> Indicators | None:
+        """The step that turns categories into columns, if there are any."""
+        return next((step for step in self.steps if isinstance(step, Indicators)), None)
+
     @cached_property
     def _band_names(self) -> pd.Index | None:
         return None if self.bands is None else self.bands.axis_.columns
 
     def measured(self, dataset: Dataset) -> pd.DataFrame:
         """The numbers that the steps start from."""
-        numbers = dataset.numbers(self.columns)
+        numbers = dataset.measurements(self.columns, self.indicators.columns if self.indicators else ())
         return numbers if self._band_names is None else numbers.set_axis(self._band_names, axis="columns")
 
     def offered(self, table: pd.DataFrame) -> Mask:
@@ -71,6 +78,13 @@ class Plan:
         return self.offered(table) & (
             table[self.codebook.row_weights].to_numpy(dtype=float, na_value=np.nan) > 0
         )
+
+    def summarize(self, step: Any, values: pd.DataFrame, table: pd.DataFrame, rows: Mask) -> Any:
+        """A step's summary of some of a table's ``rows``, whose ``values`` have been through the earlier steps."""
+        values, column = values if rows.all() else values[rows], self.codebook.row_weights
+        if column is None or not getattr(step, "weighs_rows", False):
+            return step.summarize(values)
+        return step.summarize(values, table[column].to_numpy(dtype=float, na_value=np.nan)[rows])
 
     def select_rows(
         self, table: pd.DataFrame, values: pd.DataFrame | None, offered: Mask

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from eigenatlas.analysis import spectral
+from eigenatlas.analysis.balancing import with_indicators
 from eigenatlas.analysis.first_pass import FirstPass, PassSummary
 from eigenatlas.analysis.inputs import Inputs
 from eigenatlas.analysis.methods import Method
@@ -22,7 +23,7 @@ from eigenatlas.analysis.row_filter import RowFilter
 from eigenatlas.analysis.settings import SharedSettings
 from eigenatlas.analysis.steps import Step
 from eigenatlas.analysis.steps.registry import steps_for
-from eigenatlas.data.codebook import Role
+from eigenatlas.data.codebook import NUMBER, PART, Role
 from eigenatlas.data.dataset import ColumnValuesError
 from eigenatlas.data.draft.codebook import draft_codebook, what_is_said
 from eigenatlas.data.draft.measurements import Extent
@@ -90,7 +91,7 @@ def _draft(
     )
     if choices.variables is None and not dataset.long:
         refuse_matrix(dataset.table)
-        refuse_long(dataset.table, codebook.variables, source.is_whole)
+        refuse_long(dataset.table, codebook.of_kind(NUMBER, PART), source.is_whole)
     labels = {name for role in LABELS for name in codebook.columns(role)} - set(codebook.variables)
     if source.keep_codes(labels & set(source.head.columns)):
         return _draft(source, settings, method, None)
@@ -117,12 +118,14 @@ def _draft(
         _fit_steps(inputs, [], [])
     elif _fit_steps(inputs, earlier.steps, totals.steps) and totals.sample.is_exact:
         inputs.totals = totals
+    if plan.indicators is not None:
+        inputs.plan = replace(plan, codebook=with_indicators(codebook, plan.indicators, notes))
     return inputs
 
 
 def _reading(plan: Plan) -> tuple[object, ...]:
     """What decides which values reach the steps."""
-    return plan.fit_columns, plan.row_filter, plan.codebook.gaps
+    return plan.fit_columns, plan.row_filter, plan.codebook.gaps, plan.codebook.numeric
 
 
 def _fit_steps(inputs: Inputs[Any], earlier: list[Step], summaries: list[Any]) -> bool:
@@ -140,8 +143,8 @@ def _fit_steps(inputs: Inputs[Any], earlier: list[Step], summaries: list[Any]) -
             unchanged = _learnt_alike(step, earlier[place])
         else:
             # The first rows of a file may all be supplementary, and then they are the best guess there is.
-            rows = values[shaping] if shaping.any() and not shaping.all() else values
-            step.fit_summary(step.summarize(rows), values.columns)
+            rows = shaping if shaping.any() else ~shaping
+            step.fit_summary(inputs.plan.summarize(step, values, inputs.dataset.table, rows), values.columns)
         inputs.notes += step.notes_
         values = step.transform(values)
     inputs.values = values

@@ -1,6 +1,7 @@
 """Every method and finding. A new one is a file in ``methods`` or ``findings``, and a line here."""
 
 from eigenatlas.analysis.findings import new_rows
+from eigenatlas.analysis.findings.balance import CategoriesFinding, DomainsFinding
 from eigenatlas.analysis.findings.bands import BandsFinding
 from eigenatlas.analysis.findings.bootstrap import BootstrapFinding
 from eigenatlas.analysis.findings.cautions import CautionsFinding
@@ -52,6 +53,8 @@ COMPONENTS = Workflow(
         CountFinding(),
         MethodFinding(),
         MeaningFinding(),
+        CategoriesFinding(),
+        DomainsFinding(),
         CautionsFinding(),
         DroppedRowsFinding(),
         SupplementaryFinding(),

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from eigenatlas.data.codebook import ColumnChoices, Entry, Role
+from eigenatlas.data.codebook import CATEGORY, PART, ColumnChoices, Entry, Role
 from eigenatlas.geometry.kernel_names import KERNEL_NAMES
 from eigenatlas.notes import Setting
 from eigenatlas.options import Options, Topic, at_least, number_or_text, option, whole_table_option
@@ -188,7 +188,17 @@ class Settings(Preparation, SharedSettings):
         None,
         COLUMNS,
         "Columns to analyse, by name or pattern: A,B,'EP_*'. By default, every numeric column that is a "
-        "measurement.",
+        "measurement. Text that is named in full enters as categories.",
+        "NAMES",
+        many=True,
+    )
+    categorical: Sequence[str] = option(
+        (), COLUMNS, "Further variables that hold categories, as text or as codes.", "NAMES", many=True
+    )
+    parts: Sequence[str] = option(
+        (),
+        COLUMNS,
+        "Further variables that are parts of one whole, such as votes or land uses.",
         "NAMES",
         many=True,
     )
@@ -211,7 +221,15 @@ class Settings(Preparation, SharedSettings):
     row_weights: str | None = option(None, COLUMNS, "A column of survey or population weights.", "COLUMN")
 
     scale: bool | None = option(
-        None, PREPARING, "Give every variable unit variance. On by default, except for spectra."
+        None, PREPARING, "Give every variable unit variance. On by default, except for spectra and parts."
+    )
+    rare: float | None = option(
+        None,
+        PREPARING,
+        "A category with a smaller share of the rows counts for less. By default 0.05; 0 gives a plain FAMD.",
+        "SHARE",
+        parse=number_or_text,
+        check=lambda setting, value: value == 0 or fraction(setting, value),
     )
     ddof: int = option(
         1,
@@ -374,4 +392,5 @@ class Settings(Preparation, SharedSettings):
         )
         if self.supplementary_rows is not None:
             named[Role.ROW_FILTER] = [self.supplementary_rows.partition("=")[0]]
-        return ColumnChoices(self.variables, self.exclude, named, self.entries, self.gaps, self.log)
+        kinds = {CATEGORY: self.categorical, PART: self.parts}
+        return ColumnChoices(self.variables, self.exclude, named, self.entries, self.gaps, self.log, kinds)

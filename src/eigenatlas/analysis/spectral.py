@@ -34,11 +34,15 @@ def find_bands(
     given = {name: Role.VARIABLE in entry.roles for name, entry in said.items() if entry.roles}
     named = {name for name in columns if given.get(name, name in bands)}
     named = named if choices.variables is None else set(match_columns(choices.variables, columns))
+    for requests in (choices.kinds or {}).values():
+        named.update(match_columns(requests, columns))
     kept = named.difference(match_columns(choices.exclude, columns))
     if not kept <= bands:
         if asked:
             others = listed(sorted(kept - bands))
-            raise InputError(Setting("variables"), f" names columns that are not bands: {others}.")
+            raise InputError(
+                "Among the ", Setting("variables"), f" are columns that are not bands: {others}."
+            )
         return None
     chosen = None if kept == bands else [name for name in axis.columns if name in kept]
     step = spectra.Bands(preparation.axis, preparation.unit, preparation.range, chosen)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 COLUMNS = ("name", "label", "role", "kind", "gaps", "per", "transform", "direction", "domain", "error", "why")
 # The mark that turns the automatic codes for gaps off.
 NONE = "none"
-KINDS = ("number", "category")
+KINDS = NUMBER, CATEGORY, PART = ("number", "category", "part")
 TRANSFORMS = ("log", "rank", "winsorize")
 
 
@@ -58,14 +58,16 @@ class Entry:
         name: The column. In what a user wrote, it may be a pattern.
         label: What figures and sentences call it.
         roles: Its parts. It has several if, say, a variable also weighs the rows.
-        kind: Whether it holds numbers or codes for categories.
+        kind: Whether it holds numbers, categories, or a part of a whole.
         gaps: Its codes for a missing value.
         per: The column that it is divided by.
         transform: What is done to it after that.
         direction: ``+`` if more of it should raise the index, and ``-`` if it should lower it.
+        domain: The group of variables that it shares its weight with.
         error: The column that holds its 90% margin of error.
         why: The reasons for the choices that the rules made.
         value_labels: Each code with the name of its category, if the file gives those.
+        categories: The user's rows for some of its categories, each named by the category alone.
         row: The row of the user's codebook that it comes from, for messages.
     """
 
@@ -77,9 +79,11 @@ class Entry:
     per: str = ""
     transform: str = ""
     direction: str = ""
+    domain: str = ""
     error: str = ""
     why: tuple[str, ...] = ()
     value_labels: tuple[tuple[str, str], ...] = ()
+    categories: tuple[Entry, ...] = ()
     row: int = 0
 
     def overridden(self, other: Entry) -> Entry:
@@ -116,6 +120,7 @@ class ColumnChoices:
         entries: The rows of the user's codebook.
         gaps: Marks for a missing value in any column.
         log: Whether every variable is to be a logarithm.
+        kinds: The columns that the options make categories and parts. None if the analysis takes only numbers.
     """
 
     variables: Sequence[str] | None
@@ -124,6 +129,7 @@ class ColumnChoices:
     entries: Sequence[Entry] = ()
     gaps: Sequence[str] = ()
     log: bool = False
+    kinds: Mapping[str, Sequence[str]] | None = None
 
 
 def _only(role: Role) -> cached_property[str | None]:
@@ -146,12 +152,14 @@ class Codebook:
         by_role: The columns of each role, in the order in which they were asked for.
         gap_limits: For the columns whose codes are found automatically, the limits of `ValueRanges.judged`.
         questions: Why the fit must not go on until the user has filled in some cells.
+        indicators: An entry for the column that each category of a variable becomes, once those are known.
     """
 
     entries: Mapping[str, Entry]
     by_role: Mapping[Role, list[str]]
     gap_limits: pd.DataFrame
     questions: Sequence[str] = ()
+    indicators: Mapping[str, Entry] = field(default_factory=dict)
 
     variables = _all(Role.VARIABLE)
     ids = _all(Role.ID)
@@ -187,15 +195,26 @@ class Codebook:
     @cached_property
     def numeric(self) -> list[str]:
         """The columns that have to hold numbers."""
-        return self.columns(Role.VARIABLE, *NUMERIC)
+        return list(dict.fromkeys([*self.of_kind(NUMBER, PART), *self.columns(*NUMERIC)]))
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        """The variables of these kinds."""
+        return [name for name in self.variables if self.entries[name].kind in kinds]
+
+    @cached_property
+    def wholes(self) -> list[list[str]]:
+        """The parts of each whole. Those of different domains belong to different wholes."""
+        wholes: dict[str, list[str]] = {}
+        for name in self.of_kind(PART):
+            wholes.setdefault(self.entries[name].domain, []).append(name)
+        return list(wholes.values())
 
     @cached_property
     def categories(self) -> list[str]:
-        """The columns that sort rows into categories, even if their cells are numbers."""
+        """The columns outside the fit that sort rows into categories, even if their cells are numbers."""
         sorting = self.columns(Role.GROUP, Role.SUPPLEMENTARY, Role.PREDICTOR)
-        return [
-            name for name in sorting if self.entries[name].kind == "category" and name not in self.numeric
-        ]
+        fitted = self.columns(Role.VARIABLE, *NUMERIC)
+        return [name for name in sorting if self.entries[name].kind == CATEGORY and name not in fitted]
 
     def of_variables(self, field: str) -> dict[str, str]:
         """This field of each variable that has it filled."""
@@ -204,7 +223,10 @@ class Codebook:
     @property
     def directions(self) -> dict[str, int]:
         """1 for each variable that should raise the index, and -1 for each that should lower it."""
-        return {name: int(f"{sign}1") for name, sign in self.of_variables("direction").items()}
+        signs = self.of_variables("direction") | {
+            name: each.direction for name, each in self.indicators.items()
+        }
+        return {name: int(f"{sign}1") for name, sign in signs.items() if sign}
 
     @property
     def margins(self) -> dict[str, str]:
@@ -214,10 +236,11 @@ class Codebook:
     @cached_property
     def labels(self) -> dict[str, str]:
         """The label of each column that has one. A label that could mean two columns gets its column's name."""
-        uses = Counter(entry.label or name for name, entry in self.entries.items())
+        entries = {**self.entries, **self.indicators}
+        uses = Counter(entry.label or name for name, entry in entries.items())
         return {
             name: entry.label if uses[entry.label] == 1 else f"{entry.label} ({name})"
-            for name, entry in self.entries.items()
+            for name, entry in entries.items()
             if entry.label not in ("", name)
         }
 
@@ -233,4 +256,8 @@ class Codebook:
             roles = " ".join(role for role in entry.roles if role in CELL_ROLES) or Role.IGNORE.value
             return vars(entry) | {"role": roles, "gaps": shlex.join(entry.gaps), "why": "; ".join(entry.why)}
 
-        return pd.DataFrame(map(cells, self.entries.values())).reindex(columns=list(COLUMNS), fill_value="")
+        rows = []
+        for name, entry in self.entries.items():
+            own = (cells(each) | {"name": f"{name}={each.name}", "role": ""} for each in entry.categories)
+            rows += [cells(entry), *own]
+        return pd.DataFrame(rows).reindex(columns=list(COLUMNS), fill_value="")

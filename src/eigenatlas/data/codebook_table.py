@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -21,15 +22,12 @@ _SPELLINGS = {
     "logarithm": "log",
     "numeric": "number",
     "categorical": "category",
+    "parts": "part",
 }
 # A spreadsheet takes a lone sign for the start of a formula, so people type these too.
 _DIRECTIONS = dict.fromkeys(("+", "1", "+1", "plus", "positive", "up"), "+") | dict.fromkeys(
     ("-", "-1", "minus", "negative", "down"), "-"
 )
-# Cells that a codebook has, but that no analysis can honour.
-_UNSUPPORTED = {
-    "domain": "Every variable counts alike.",
-}
 
 
 def entries_of(table: pd.DataFrame) -> tuple[Entry, ...]:
@@ -64,9 +62,6 @@ def _text(cell: object) -> str:
 def _entry(row: int, texts: dict[str, str]) -> Entry:
     if not texts["name"]:
         raise InputError("Its name is blank. Name a column, or a pattern such as EP_*.")
-    for key, advice in _UNSUPPORTED.items():
-        if texts[key]:
-            raise InputError(f"Leave its {key} blank: this release does not use one. {advice}")
     roles = tuple(Role(_one_of("role", word, CELL_ROLES)) for word in re.findall(r"[^\s,;]+", texts["role"]))
     if Role.IGNORE in roles and len(roles) > 1:
         raise InputError("A column that is ignored cannot have another role.")
@@ -79,6 +74,7 @@ def _entry(row: int, texts: dict[str, str]) -> Entry:
         texts["per"],
         _one_of("transform", texts["transform"], (*TRANSFORMS, NONE)),
         direction=_direction(texts["direction"]),
+        domain=" ".join(texts["domain"].split()),
         error=NONE if texts["error"].casefold() == NONE else texts["error"],
         row=row,
     )
@@ -115,9 +111,12 @@ def by_column(entries: Iterable[Entry], columns: Sequence[str]) -> dict[str, Ent
 
     A column's own row goes before a pattern, and a later row before an earlier one, cell by cell.
     """
-    known, meant = set(columns), []
+    known, meant, categories = set(columns), [], []
     for entry in entries:
         try:
+            if "=" in entry.name and entry.name not in known and (own := _of_category(entry, columns)):
+                categories += own
+                continue
             found = {entry.name: True} if entry.name in known else match_columns([entry.name], columns)
             others = {
                 key: find_column(name, columns)
@@ -132,7 +131,30 @@ def by_column(entries: Iterable[Entry], columns: Sequence[str]) -> dict[str, Ent
     said: dict[str, Entry] = {}
     for _, name, entry in sorted(meant, key=lambda item: item[0]):
         said[name] = said.get(name, Entry(name)).overridden(entry)
-    return said
+    for name, entry in categories:
+        column = said.get(name, Entry(name))
+        said[name] = replace(column, categories=(*column.categories, entry))
+    domains: dict[str, str] = {}
+    # Health and health are one domain.
+    return {
+        name: replace(each, domain=domains.setdefault(each.domain.casefold(), each.domain))
+        if each.domain
+        else each
+        for name, each in said.items()
+    }
+
+
+def _of_category(entry: Entry, columns: Sequence[str]) -> list[tuple[str, Entry]]:
+    """The columns that a row such as ``floor=11`` is about, each with the row; none if it names a column."""
+    with suppress(InputError):
+        match_columns([entry.name], columns)
+        return []
+    name, _, category = entry.name.partition("=")
+    if entry != Entry(entry.name, entry.label, direction=entry.direction, row=entry.row):
+        raise InputError("The row of a category takes only a label and a direction.")
+    return [
+        (column, replace(entry, name=category.strip())) for column in match_columns([name.strip()], columns)
+    ]
 
 
 def _in_row(row: int, error: InputError) -> InputError:

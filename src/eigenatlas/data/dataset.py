@@ -270,6 +270,14 @@ class Dataset:
         others = {name: float for name, dtype in values.dtypes.items() if dtype not in plain}
         return values.astype(others) if others else values
 
+    def measurements(self, columns: list[str], categories: Collection[str]) -> pd.DataFrame:
+        """As `numbers`, but the columns of ``categories`` stay as they are."""
+        if not categories:
+            return self.numbers(columns)
+        numbers = self.numbers([name for name in columns if name not in categories])
+        found = {name: (self.table if name in categories else numbers)[name].array for name in columns}
+        return pd.DataFrame(found, self.table.index, copy=False)
+
     def require_numeric(self, columns: list[str]) -> None:
         """Refuse a column that does not hold numbers. True and false count as 1 and 0."""
         dtypes = self.table.dtypes.to_dict()

@@ -20,7 +20,11 @@ def as_read_by(codebook: Codebook, table: pd.DataFrame) -> pd.DataFrame:
     columns = {name: table[name].convert_dtypes().astype("category") for name in coded}
     for name in {*codebook.categories, *codebook.columns(Role.GROUP)}:
         labels = codebook.entries[name].value_labels
-        if labels and name in table and name not in (*codebook.numeric, *codebook.columns(Role.ROW_FILTER)):
+        if (
+            labels
+            and name in table
+            and name not in (*codebook.numeric, *codebook.columns(Role.VARIABLE, Role.ROW_FILTER))
+        ):
             columns[name] = _labelled(table[name].astype("category"), dict(labels))
     return _with_columns(table, columns)
 
@@ -54,6 +58,8 @@ def parsed(
 
 def as_truth(column: pd.Series) -> pd.Series | None:
     """A column of true and false, or of yes and no, as 1 and 0. None for any other."""
+    if pd.api.types.infer_dtype(column.head(100).astype(object)) == "bytes":
+        return None
     # The first cells rule out most columns.
     for cells in (column.head(100), column):
         answers = cells.astype(str).str.strip().str.casefold().map(TRUTH)
@@ -77,6 +83,10 @@ def _blanked(column: pd.Series, codes: Sequence[str]) -> pd.Series:
 def beyond_limits(values: pd.DataFrame, limits: np.ndarray) -> pd.DataFrame:
     """The numbers without the conventional codes at or beyond each column's two limits."""
     changed = {}
+    if not (are_numbers := np.array([dtype.kind in "biuf" for dtype in values.dtypes])).all():
+        return _with_columns(
+            values, dict(beyond_limits(values.loc[:, are_numbers], limits[:, are_numbers]).items())
+        )
     lowest, highest = extremes(values)
     # A limit is a code, which another file may hold rounded toward zero.
     below, above = limits * 0.999

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from eigenatlas.arrays import Floats, Integers
-from eigenatlas.linalg.null_eigenvalues import null_percentiles
+from eigenatlas.linalg.null_eigenvalues import Dimensions, grouped_percentiles, null_percentiles
 from eigenatlas.linalg.rows import Matrix
 from eigenatlas.parallel import blocks, in_jobs
 
@@ -59,10 +59,13 @@ class Null(Protocol):
     def units(self, Z: Floats, groups: Integers | None) -> Units | None:
         """What the bootstrap reweighs in place of the centred rows Z or their groups; None for those."""
 
-    def eigenvalue_thresholds(self, rows: int, columns: int, seed: int) -> Floats:
+    def eigenvalue_thresholds(
+        self, rows: int, columns: int, seed: int, dimensions: Dimensions | None = None
+    ) -> Floats:
         """The 95th percentile of each falling eigenvalue of the correlation matrix of unrelated variables.
 
         ``rows`` is the fit's effective number of rows, and ``columns`` the number of variables that vary.
+        ``dimensions`` is passed only for a table with categories, and says which columns stay together.
         """
 
     def table(self, values: Matrix, random: np.random.Generator) -> Matrix:
@@ -117,9 +120,15 @@ class ExchangeableRows:
         """The rows themselves are resampled."""
         return
 
-    def eigenvalue_thresholds(self, rows: int, columns: int, seed: int) -> Floats:
+    def eigenvalue_thresholds(
+        self, rows: int, columns: int, seed: int, dimensions: Dimensions | None = None
+    ) -> Floats:
         """Those of independent normal columns, which depend on the table's shape alone."""
-        return null_percentiles(rows, columns, seed)
+        return (
+            null_percentiles(rows, columns, seed)
+            if dimensions is None
+            else grouped_percentiles(rows, dimensions, seed)
+        )
 
     def table(self, values: Matrix, random: np.random.Generator) -> PermutedRows:
         """Whole rows in a random order."""

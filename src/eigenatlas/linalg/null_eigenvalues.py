@@ -1,10 +1,12 @@
 """The eigenvalues that independent columns reach by chance, from a table's shape alone."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from eigenatlas.arrays import Floats
+from eigenatlas.parallel import in_threads, single_threaded_blas
 
 PERCENTILE = 0.95
 NORMAL_PERCENTILE = 1.6449
@@ -12,6 +14,54 @@ DRAWS = 1000
 # From this many eigenvalues on, their limiting law is as close as a simulation, and costs nothing.
 LARGE_ORDER = 25
 LARGEST_EXACT_DRAW = 1500
+FEWEST_DRAWS, DRAWS_FOR_QUANTILE = 8, 200
+# The multiplications that all the draws together may take, unless the fewest take more.
+WORK = 2e8
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    """Columns of which some stand for one variable, as the contrasts among its categories do.
+
+    Attributes:
+        owners: Each column's variable, from 0. The columns of one variable are uncorrelated, whatever chance does.
+        lengths: Each column's standard deviation.
+    """
+
+    owners: tuple[int, ...]
+    lengths: tuple[float, ...]
+
+    def eigenvalues(self, correlations: Floats) -> Floats:
+        """The falling eigenvalues for a stack of matrices, of which only the entries between variables count."""
+        lengths = np.array(self.lengths)
+        between = np.not_equal.outer(self.owners, self.owners) * np.outer(lengths, lengths)
+        return np.linalg.eigvalsh(correlations * between + np.diag(lengths**2))[:, ::-1]
+
+
+def upper_percentiles(draws: Floats) -> Floats:
+    """The 95th percentile of each column. That of a few draws is judged by their spread."""
+    if len(draws) >= DRAWS_FOR_QUANTILE:
+        return np.quantile(draws, PERCENTILE, axis=0)
+    return draws.mean(axis=0) + NORMAL_PERCENTILE * draws.std(axis=0, ddof=1)
+
+
+@lru_cache(maxsize=16)
+def grouped_percentiles(rows: int, dimensions: Dimensions, seed: int) -> Floats:
+    """`null_percentiles` for independent variables that have several columns each."""
+    p = len(dimensions.owners)
+    draws = int(np.clip(WORK / p**3, FEWEST_DRAWS, DRAWS))
+    batches = min(max(draws * p * p // 2**17, 1), draws)
+
+    def drawn(own: np.random.SeedSequence) -> Floats:
+        factors = _triangles(max(rows - 1, 1), p, np.random.default_rng(own), -(-draws // batches))
+        factors /= np.linalg.norm(factors, axis=1, keepdims=True)
+        return dimensions.eigenvalues(factors.mT @ factors)
+
+    with single_threaded_blas():
+        values = np.vstack(list(in_threads(drawn, np.random.SeedSequence(seed).spawn(batches))))
+    percentiles = upper_percentiles(values)
+    percentiles.flags.writeable = False
+    return percentiles
 
 
 @lru_cache(maxsize=16)
@@ -28,11 +78,11 @@ def null_percentiles(rows: int, columns: int, seed: int) -> Floats:
     return percentiles
 
 
-def _triangles(rows: int, columns: int, random: np.random.Generator) -> Floats:
+def _triangles(rows: int, columns: int, random: np.random.Generator, draws: int = DRAWS) -> Floats:
     """The R of the QR factorisation of normal tables, drawn directly, at a cost that ignores ``rows``."""
     steps = np.arange(min(rows, columns))
-    factors = np.triu(random.standard_normal((DRAWS, len(steps), columns)))
-    factors[:, steps, steps] = np.sqrt(random.chisquare(rows - steps, (DRAWS, len(steps))))
+    factors = np.triu(random.standard_normal((draws, len(steps), columns)))
+    factors[:, steps, steps] = np.sqrt(random.chisquare(rows - steps, (draws, len(steps))))
     return factors
 
 

@@ -13,6 +13,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.eigen import SMALL_ORDER, DenseEigen, fix_signs, iterative_eigenpairs, numerical_rank
 from eigenatlas.linalg.moments import Moments
+from eigenatlas.linalg.null_eigenvalues import Dimensions
 from eigenatlas.linalg.rows import Matrix
 from eigenatlas.notes import Setting
 from eigenatlas.parallel import single_threaded_blas
@@ -42,6 +43,19 @@ class NoVariationError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
+class Divisors:
+    """A ``scale`` that divides each column by a given number. It is false, since it standardises nothing."""
+
+    values: Floats
+
+    def __bool__(self) -> bool:
+        return False
+
+
+Scale = bool | Divisors
+
+
+@dataclass(frozen=True, eq=False)
 class Decomposition:
     """What a solver finds.
 
@@ -51,6 +65,8 @@ class Decomposition:
         eigenvalues: All up to the numerical rank, or the leading ones if they were found by iteration.
         unfound_squares: The sum of the squares of the eigenvalues that were not found.
         axes: Gives the leading unit eigenvectors as columns, signed by the sign rule.
+        scale: How the columns were scaled.
+        dimensions: What parallel analysis has to keep together, if some columns stand for one variable.
 
     Examples:
         >>> import numpy as np
@@ -65,6 +81,8 @@ class Decomposition:
     eigenvalues: Floats
     unfound_squares: float
     axes: Callable[[int], Floats]
+    scale: Scale = True
+    dimensions: Dimensions | None = None
 
 
 def choose_solver(shape: tuple[int, int], count: int | None, is_sparse: bool) -> Solver:
@@ -97,7 +115,7 @@ def decompose(
     X: Matrix,
     weights: Floats | None = None,
     *,
-    scale: bool = True,
+    scale: Scale = True,
     ddof: int = 1,
     count: int | None = None,
     seed: Seed = 0,
@@ -133,7 +151,8 @@ def decompose(
     moments = Moments.of(X, weights, cross=solver == "moments")
     if solver == "moments":
         return decompose_moments(moments, scale=scale, ddof=ddof, count=count, seed=seed)
-    std, factors = _spread(moments, scale, ddof)
+    std = checked_std(moments, ddof)
+    factors = column_factors(std, scale)
     if sparse.issparse(X) and X.shape[0] > X.shape[1]:
         X = X.tocsc()  # longer runs of entries make the many products twice as fast
     centred = Centred(X, moments.mean, std)
@@ -148,15 +167,17 @@ def decompose(
     if solver == "gram":
         matrix = centred.gram(factors)
         matrix *= roots[0, 0] ** 2 if weights is None else roots * roots.T
-        return _solve(matrix, moments, std, count, seed, to_columns)
+        return _solve(matrix, moments, std, scale, count, seed, to_columns)
     n, p = X.shape
     if n < p:
-        return _solve(_operator(n, lambda u: to_rows(to_columns(u))), moments, std, count, seed, to_columns)
-    return _solve(_operator(p, lambda v: to_columns(to_rows(v))), moments, std, count, seed)
+        return _solve(
+            _operator(n, lambda u: to_rows(to_columns(u))), moments, std, scale, count, seed, to_columns
+        )
+    return _solve(_operator(p, lambda v: to_columns(to_rows(v))), moments, std, scale, count, seed)
 
 
 def decompose_moments(
-    moments: Moments, *, scale: bool = True, ddof: int = 1, count: int | None = None, seed: Seed = 0
+    moments: Moments, *, scale: Scale = True, ddof: int = 1, count: int | None = None, seed: Seed = 0
 ) -> Decomposition:
     """`decompose`, from a table's moments alone.
 
@@ -177,24 +198,33 @@ def decompose_moments(
         >>> decompose_moments(Moments.of(X)).eigenvalues.round(2).tolist()
         [1.76, 0.24]
     """
-    std, factors = _spread(moments, scale, ddof)
+    std = checked_std(moments, ddof)
+    factors = column_factors(std, scale)
     matrix = moments.products * factors
     matrix *= factors[:, None] / (moments.weight - ddof)
-    return _solve(matrix, moments, std, count, seed)
+    return _solve(matrix, moments, std, scale, count, seed)
 
 
-def column_factors(std: Floats, scale: bool) -> Floats:
+def column_factors(std: Floats, scale: Scale) -> Floats:
     """What each centred column is multiplied by: 1/sd or 1, and zero for a constant column."""
-    varies = std > 0
-    return varies / np.where(varies, std, 1.0) if scale else varies.astype(np.float64)
+    return (std > 0) / column_divisors(std, scale)
 
 
-def total_variance(std: Floats, scale: bool) -> float:
+def column_divisors(std: Floats, scale: Scale) -> Floats:
+    """What each centred column is divided by. A constant column's divisor is not zero."""
+    if isinstance(scale, Divisors):
+        return scale.values
+    return np.where(std > 0, std, 1.0) if scale else np.ones_like(std)
+
+
+def total_variance(std: Floats, scale: Scale) -> float:
     """The sum of all eigenvalues."""
-    return float(np.count_nonzero(std) if scale else std @ std)
+    spread = std / column_divisors(std, scale)
+    return float(spread @ spread)
 
 
-def _spread(moments: Moments, scale: bool, ddof: int) -> tuple[Floats, Floats]:
+def checked_std(moments: Moments, ddof: int) -> Floats:
+    """Each column's standard deviation, if the rows can have components."""
     if not moments.finite:
         raise NotFiniteError
     if moments.rows < 2:
@@ -208,7 +238,7 @@ def _spread(moments: Moments, scale: bool, ddof: int) -> tuple[Floats, Floats]:
     std = moments.std(ddof)
     if not std.any():
         raise NoVariationError(f"Every variable is constant over the {moments.rows:,} rows.")
-    return std, column_factors(std, scale)
+    return std
 
 
 def _operator(order: int, multiply: Callable[[Floats], Floats]) -> Any:
@@ -231,6 +261,7 @@ def _solve(
     matrix: Any,
     moments: Moments,
     std: Floats,
+    scale: Scale,
     count: int | None,
     seed: Seed,
     to_columns: Callable[[Floats], Floats] | None = None,
@@ -259,7 +290,7 @@ def _solve(
         vectors[std == 0] = 0.0
         return fix_signs(vectors)
 
-    return Decomposition(moments, std, values[:rank], unfound if rank == len(values) else 0.0, axes)
+    return Decomposition(moments, std, values[:rank], unfound if rank == len(values) else 0.0, axes, scale)
 
 
 def _unfound_squares(matrix: Any, found: Floats, seed: int) -> float:

@@ -3,6 +3,7 @@ from .diagnostics import RowDiagnostics as RowDiagnostics
 from .diagnostics import odd_variables as odd_variables
 from .diagnostics import row_diagnostics as row_diagnostics
 from .estimator import PCA as PCA
+from .famd import FAMD as FAMD
 from .quantiles import quantile_groups as quantile_groups
 from .ranking import RankedIndex as RankedIndex
 from .ranking import ranked_index as ranked_index

@@ -15,10 +15,11 @@ from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import read, subset
-from eigenatlas.linalg.solvers import NoVariationError, threads_for_table
+from eigenatlas.linalg.solvers import Divisors, NoVariationError, threads_for_table
 from eigenatlas.pca import gaps, lazy
+from eigenatlas.pca.balance import Balance
 from eigenatlas.pca.fitted import AccumulatedMoments, Fitted
-from eigenatlas.pca.fitting import fit_moments, fit_table
+from eigenatlas.pca.fitting import fit_moments, fit_table, given_null
 from eigenatlas.pca.options import check_options
 from eigenatlas.pca.orientation import Orient
 from eigenatlas.pca.sample import RowSample
@@ -40,6 +41,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         n_components: How many components to keep: None for all up to the numerical rank, a count, a share
             of the variance to reach, or the rule "kaiser", "parallel", "broken-stick" or "elbow".
         scale: Whether to divide each variable by its standard deviation. Variables are always centred.
+            `analyze` passes a rule of its own for categories, parts and domains.
         ddof: Every variance has the divisor n − ddof. 1 matches R's prcomp and GeoDa, 0 FactoMineR.
         min_components: The fewest components that a share or a rule may keep, if the rank allows.
         whiten: Whether to rescale the scores to unit variance.
@@ -87,7 +89,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         self,
         n_components: int | float | str | None = None,
         *,
-        scale: bool = True,
+        scale: bool | Balance | Divisors = True,
         ddof: int = 1,
         min_components: int = 1,
         whiten: bool = False,
@@ -150,7 +152,7 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         table = as_table(X)
         check_options(self, table.columns)
         weights = table.weights(sample_weight)
-        fit = self._copy_to_fit(null.given(table, weights, self.missing))
+        fit = self._copy_to_fit(given_null(self, null, table, weights))
         with threads_for_table(table.matrix.shape):
             self.__dict__.update(fit_table(fit, table, weights))
         return self.calibrate(RowSample.of(table.matrix, weights))
@@ -369,10 +371,11 @@ class PCA(Fitted, TransformerMixin, BaseEstimator):
         """
         names = self.component_names_
         if input_features is not None:
-            if hasattr(self, "feature_names_in_") and list(input_features) != list(self.variables_):
+            columns = getattr(self, "columns_", self.variables_)
+            if hasattr(self, "feature_names_in_") and list(input_features) != list(columns):
                 raise InputError("input_features is not equal to feature_names_in_.")
-            if len(input_features) != self.n_features_in_:
-                raise InputError(f"input_features should have length equal to {self.n_features_in_}.")
+            if len(input_features) != len(columns):
+                raise InputError(f"input_features should have length equal to {len(columns)}.")
         return np.array(names, dtype=object)
 
     def table_of(self, X: Any) -> Table:

@@ -12,7 +12,8 @@ from eigenatlas.arrays import Floats, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
-from eigenatlas.linalg.solvers import total_variance
+from eigenatlas.linalg.null_eigenvalues import Dimensions
+from eigenatlas.linalg.solvers import Divisors, Scale, column_divisors, total_variance
 from eigenatlas.notes import Note
 from eigenatlas.pca.seeds import Seeded
 from eigenatlas.pca.tails import Calibration, no_tails
@@ -54,13 +55,15 @@ class Fitted(Seeded):
         "total_weight_",
         "effective_samples_",
         "n_selected_",
+        "divisors_",
+        "dimensions_",
         "notes_",
     )
 
     # Whether the fit sets outliers aside. Only then does it have ``outliers_``.
     chooses_rows: ClassVar[bool] = False
 
-    scale: bool
+    scale: Any
     rotation: str | None
     names: Sequence[str] | None
 
@@ -79,6 +82,8 @@ class Fitted(Seeded):
     n_selected_: int
     notes_: list[str]
     outliers_: Mask
+    divisors_: Divisors | None = None
+    dimensions_: Dimensions | None = None
     _accumulated: AccumulatedMoments | None = None
     _null: Null = EXCHANGEABLE_ROWS
     _calibration: Calibration
@@ -153,14 +158,24 @@ class Fitted(Seeded):
         return self.variables_[self.std_ == 0].tolist()
 
     @property
+    def scaling_(self) -> Scale:
+        """The ``scale`` that gives another estimator this fit's weighting of the columns."""
+        return self.scale if self.divisors_ is None else self.divisors_
+
+    @property
+    def n_dimensions_(self) -> int:
+        """How many columns vary, less one for each variable whose categories they are."""
+        return int(np.count_nonzero(self.std_)) if self.dimensions_ is None else len(self.dimensions_.owners)
+
+    @property
     def scale_(self) -> Floats:
         """What each centred variable is divided by: its standard deviation, or 1 if unscaled or constant."""
-        return np.where(self.std_ > 0, self.std_, 1.0) if self.scale else np.ones_like(self.std_)
+        return column_divisors(self.std_, self.scaling_)
 
     @property
     def total_variance_(self) -> float:
         """The sum of all eigenvalues, found or not."""
-        return total_variance(self.std_, self.scale)
+        return total_variance(self.std_, self.scaling_)
 
     @property
     def explained_variance_ratio_(self) -> Floats:

@@ -12,10 +12,12 @@ from scipy import sparse
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.moments import Moments
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import count_cells, read, subset
 from eigenatlas.linalg.solvers import Decomposition, NotFiniteError, decompose, decompose_moments
 from eigenatlas.notes import Note, Setting
 from eigenatlas.pca import gaps
+from eigenatlas.pca.balance import Balance
 from eigenatlas.pca.fitted import AccumulatedMoments
 from eigenatlas.pca.options import fixed_count
 from eigenatlas.pca.orientation import orientation_signs
@@ -64,8 +66,17 @@ def fit_moments(pca: "PCA", moments: Moments, variables: pd.Index, dropped: int)
     return _state(pca, _solver(pca, decompose_moments, moments), variables, dropped)
 
 
-def _solver(pca: "PCA", function: Solve, *data: Any) -> Solve:
-    count = fixed_count(pca.n_components)
+def given_null(pca: "PCA", null: Null, table: Table, sample_weight: Any) -> Null:
+    """The null once it has seen the columns that parallel analysis tests."""
+    if isinstance(pca.scale, Balance) and null is not EXCHANGEABLE_ROWS:
+        table = pca.scale.tested_table(table, table.weights(sample_weight), pca.missing)
+    return null.given(table, sample_weight, pca.missing)
+
+
+def _solver(pca: "PCA", function: Solve, *data: Any, count: int | None = None) -> Solve:
+    count = count or fixed_count(pca.n_components)
+    if isinstance(pca.scale, Balance):
+        return pca.scale.solver(*data, ddof=pca.ddof, count=count, seed=pca.seed_)
     return partial(function, *data, scale=pca.scale, ddof=pca.ddof, count=count, seed=pca.seed_)
 
 
@@ -99,8 +110,11 @@ def _imputed_state(pca: "PCA", table: Table, weights: Floats | None) -> State:
         )
     standardized = tested.eigenvalues
     rank = _imputation_rank(pca, solve(), lambda: standardized)
-    again = partial(decompose, weights=weights, scale=pca.scale, ddof=pca.ddof, count=rank, seed=pca.seed_)
-    start, settled = gaps.impute(X, start, again, rank, pca.scale) if rank else (start, True)
+
+    def again(filled: Floats) -> Decomposition:
+        return _solver(pca, decompose, filled, weights, count=rank)()
+
+    start, settled = gaps.impute(X, start, again, rank) if rank else (start, True)
     source = counted(rank, "component") if rank else "the means, since no component stands out"
     state = _state(pca, _solver(pca, decompose, start, weights), table.columns, dropped, standardized)
     state["_accumulated"] = state["_accumulated"] and state["_accumulated"]._replace(measured=tested.moments)
@@ -133,10 +147,11 @@ def _scree(pca: "PCA", found: Decomposition, standardized: Floats) -> Scree:
         found.eigenvalues,
         standardized,
         found.std,
-        pca.scale,
+        found.scale,
         found.moments.effective_rows,
         pca.null_,
         pca.seed_,
+        found.dimensions,
     )
 
 
@@ -149,10 +164,11 @@ def _state(
     def correlation_eigenvalues() -> Floats:
         if tested is not None:
             return tested
-        return found.eigenvalues if pca.scale else solve(scale=True).eigenvalues
+        return found.eigenvalues if found.scale else solve(scale=True).eigenvalues
 
     standardized: Floats = np.empty(0)
-    if tested is not None or (pca.n_components == "parallel" and not pca.scale):
+    is_balanced = isinstance(pca.scale, Balance)
+    if tested is not None or is_balanced or (pca.n_components == "parallel" and not pca.scale):
         standardized = correlation_eigenvalues()
     selected = wanted = fixed_count(pca.n_components) or rank
     if pca.n_components is not None and fixed_count(pca.n_components) is None:
@@ -165,9 +181,7 @@ def _state(
         axes, variances = varimax(axes, variances)
     imputation_axes: Floats = np.empty((0, len(variables)))
     if pca.missing == "impute":
-        imputation_axes = gaps.shrunk_axes(
-            found, _imputation_rank(pca, found, correlation_eigenvalues), pca.scale
-        )
+        imputation_axes = gaps.shrunk_axes(found, _imputation_rank(pca, found, correlation_eigenvalues))
     state: State = {
         "variables_": variables,
         "mean_": moments.mean,
@@ -182,6 +196,8 @@ def _state(
         "total_weight_": moments.weight,
         "effective_samples_": moments.effective_rows,
         "n_selected_": selected,
+        "divisors_": found.scale if is_balanced else None,
+        "dimensions_": found.dimensions,
         "notes_": _notes(pca, found, variables, dropped, selected, kept),
         "_null": pca.null_,
         "_drawn_seed": pca.seed_,

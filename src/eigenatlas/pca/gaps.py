@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenatlas.arrays import Floats, Mask
 from eigenatlas.linalg.moments import Moments
-from eigenatlas.linalg.solvers import Decomposition, total_variance
+from eigenatlas.linalg.solvers import Decomposition, column_divisors, total_variance
 from eigenatlas.parallel import blocks
 
 TOLERANCE = 1e-7  # of a standard deviation
@@ -37,14 +37,14 @@ def filled_with_noise(start: Floats, absent: Mask, seed: int) -> Floats:
     return start + absent * spread * noise
 
 
-def shrunk_axes(found: Decomposition, rank: int, scale: bool) -> Floats:
+def shrunk_axes(found: Decomposition, rank: int) -> Floats:
     """The leading axes as rows, each times √(1 − noise/λ), so that weak components fill in little."""
     if not rank:
         return np.zeros((1, len(found.std)))
-    columns = int(np.count_nonzero(found.std))
+    columns = int(np.count_nonzero(found.std)) if found.dimensions is None else len(found.dimensions.owners)
     rank = min(rank, len(found.eigenvalues))
     values = found.eigenvalues[:rank]
-    total = total_variance(found.std, scale)
+    total = total_variance(found.std, found.scale)
     noise = (total - values.sum()) / max(min(columns, found.moments.rows - 1) - rank, 1)
     # Without the lower bound, a row with fewer values than components would give a singular system.
     return (found.axes(rank) * np.sqrt(1 - np.clip(noise / values, 1e-10, 1))).T
@@ -65,7 +65,7 @@ def filled(rows: Floats, mean: Floats, scale: Floats, axes: Floats) -> Floats:
 
 
 def impute(
-    X: Floats, start: Floats, decompose: Callable[[Floats], Decomposition], rank: int, scale: bool
+    X: Floats, start: Floats, decompose: Callable[[Floats], Decomposition], rank: int
 ) -> tuple[Floats, bool]:
     """Alternate fitting and filling until the filled values settle. Also says whether they did.
 
@@ -74,15 +74,14 @@ def impute(
         start: The table with a first guess in each gap. It is overwritten.
         decompose: Fits a complete table.
         rank: How many components fill the gaps.
-        scale: Whether the fit is scaled.
     """
     incomplete = np.flatnonzero(np.isnan(X).any(axis=1))
     rows = X[incomplete]
     for _ in range(MOST_ROUNDS):
         found = decompose(start)
         spread = np.where(found.std > 0, found.std, 1.0)
-        units = spread if scale else np.ones_like(spread)
-        better = filled(rows, found.moments.mean, units, shrunk_axes(found, rank, scale))
+        units = column_divisors(found.std, found.scale)
+        better = filled(rows, found.moments.mean, units, shrunk_axes(found, rank))
         moved = np.abs(better - start[incomplete]).max(axis=0)
         start[incomplete] = better
         if (moved <= TOLERANCE * spread + 4 * np.spacing(np.abs(found.moments.mean))).all():

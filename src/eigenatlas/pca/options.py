@@ -10,7 +10,9 @@ import pandas as pd
 
 from eigenatlas.errors import InputError
 from eigenatlas.labels import require_columns
+from eigenatlas.linalg.solvers import Divisors
 from eigenatlas.notes import Setting
+from eigenatlas.pca.balance import Balance
 from eigenatlas.pca.fitted import numbered
 from eigenatlas.pca.orientation import orientations
 from eigenatlas.pca.selection import RULES
@@ -21,7 +23,8 @@ from eigenatlas.validation import COMPONENTS, one_of, whole_number
 def check_options(pca: Any, variables: pd.Index) -> None:
     """Refuse parameters that cannot be used with these variables."""
     _check_components(pca.n_components, len(variables))
-    one_of(Setting("scale"), pca.scale, (True, False))
+    if not isinstance(pca.scale, Balance | Divisors):
+        one_of(Setting("scale"), pca.scale, (True, False))
     one_of(Setting("whiten"), pca.whiten, (True, False))
     one_of(Setting("rotation"), pca.rotation, (None, "varimax"))
     one_of(Setting("missing"), pca.missing, ("raise", "drop", "impute"))

@@ -1,5 +1,6 @@
 """The array kernel of the bootstrap: refit resampled rows, and line their components up with a fit's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from eigenatlas.pca.rotation import varimax
 
 # A resample has about this share of the rows at least once.
 DISTINCT = 0.632
+# Whether to standardise a resample's columns, or a function from their spreads to their factors.
+Rescaling = bool | Callable[[Floats], Floats]
 
 
 class Refits(NamedTuple):
@@ -48,7 +51,7 @@ class Refitter:
     """
 
     Z: Floats
-    scale: bool
+    scale: Rescaling
     ddof: int
     kept: int
     count: int
@@ -57,7 +60,7 @@ class Refitter:
 
     @classmethod
     def of(
-        cls, Z: Floats, scale: bool, ddof: int, kept: int, count: int, divisor: float | None = None
+        cls, Z: Floats, scale: Rescaling, ddof: int, kept: int, count: int, divisor: float | None = None
     ) -> "Refitter":
         return cls(Z, scale, ddof, kept, count, Z @ Z.T if _is_wide(Z) and not scale else None, divisor)
 
@@ -75,9 +78,8 @@ class Refitter:
 
     def _factors(self, variances: Floats, squared_means: Floats) -> Floats:
         # A resample can miss the only rows in which a column varies.
-        return column_factors(
-            np.sqrt(np.where(variances > 1e-10 * squared_means, variances, 0.0)), self.scale
-        )
+        std = np.sqrt(np.where(variances > 1e-10 * squared_means, variances, 0.0))
+        return self.scale(std) if callable(self.scale) else column_factors(std, self.scale)
 
     def _exists(self, values: Floats) -> Mask:
         # With repeats among its rows, a resample can have fewer components than the fit.

@@ -10,6 +10,7 @@ from eigenatlas.linalg.null import Null
 from eigenatlas.linalg.solvers import decompose_moments
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.fitted import numbered
+from eigenatlas.pca.fitting import given_null
 from eigenatlas.pca.options import fixed_count
 from eigenatlas.pca.rows import weights_in_fit
 from eigenatlas.pca.selection import Scree
@@ -116,11 +117,20 @@ def _null_of(pca: PCA, X: Any, sample_weight: Any, null: Null | None) -> Null:
     if X is None:
         return null
     table = pca.table_of(X)
-    return null.given(table, weights_in_fit(pca, table, sample_weight), pca.missing)
+    return given_null(pca, null, table, weights_in_fit(pca, table, sample_weight))
 
 
 def _scree(pca: PCA, standardized: Floats, null: Null) -> Scree:
-    return Scree(pca.eigenvalues_, standardized, pca.std_, pca.scale, pca.effective_samples_, null, pca.seed_)
+    return Scree(
+        pca.eigenvalues_,
+        standardized,
+        pca.std_,
+        pca.scaling_,
+        pca.effective_samples_,
+        null,
+        pca.seed_,
+        pca.dimensions_,
+    )
 
 
 def _standardized_eigenvalues(pca: PCA, X: Any, sample_weight: Any) -> Floats:

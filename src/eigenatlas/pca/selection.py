@@ -6,7 +6,8 @@ import numpy as np
 
 from eigenatlas.arrays import Floats, Mask
 from eigenatlas.linalg.null import Null
-from eigenatlas.linalg.solvers import total_variance
+from eigenatlas.linalg.null_eigenvalues import Dimensions
+from eigenatlas.linalg.solvers import Scale, total_variance
 
 RULES = ("kaiser", "parallel", "broken-stick", "elbow")
 # Rounding must not decide whether an eigenvalue that equals its threshold is kept.
@@ -21,24 +22,26 @@ class Scree:
         eigenvalues: Falling, and above zero.
         standardized: The eigenvalues of the correlation matrix; only parallel analysis needs them.
         std: Each column's standard deviation.
-        scale: Whether the columns were divided by it.
+        scale: What the columns were divided by.
         rows: The effective number of rows.
         null: Gives the thresholds of parallel analysis.
         seed: Seeds parallel analysis.
+        dimensions: What it keeps together, if there are categories.
     """
 
     eigenvalues: Floats
     standardized: Floats
     std: Floats
-    scale: bool
+    scale: Scale
     rows: float
     null: Null
     seed: int
+    dimensions: Dimensions | None = None
 
     @property
     def columns(self) -> int:
-        """The number of columns that vary."""
-        return int(np.count_nonzero(self.std))
+        """The number of columns that vary, less one for each variable whose categories they are."""
+        return int(np.count_nonzero(self.std)) if self.dimensions is None else len(self.dimensions.owners)
 
     @property
     def total(self) -> float:
@@ -64,7 +67,8 @@ class Scree:
 
     def parallel_thresholds(self) -> Floats:
         """The thresholds of parallel analysis."""
-        return self.null.eigenvalue_thresholds(round(self.rows), self.columns, self.seed)
+        grouping = () if self.dimensions is None else (self.dimensions,)
+        return self.null.eigenvalue_thresholds(round(self.rows), self.columns, self.seed, *grouping)
 
 
 def _leading(passes: Mask) -> int:

@@ -174,14 +174,14 @@ def _positions(names: pd.Index, variables: pd.Index | None) -> Any:
         wanted = names.isin(variables)
         if variables.equals(pd.RangeIndex(len(variables))) and not wanted.any():
             return None  # the fit has no names
-        _refuse_repeats(names[wanted])
+        refuse_repeats(names[wanted])
         require_columns(variables, names)
         return np.flatnonzero(wanted)[names[wanted].get_indexer(variables)]
-    _refuse_repeats(names)
+    refuse_repeats(names)
     return None
 
 
-def _refuse_repeats(names: pd.Index) -> None:
+def refuse_repeats(names: pd.Index) -> None:
     if not names.is_unique:
         repeated = names[names.duplicated()].unique().tolist()
         raise InputError(f"Column names must be unique, but these repeat: {listed(map(repr, repeated))}.")
@@ -217,10 +217,13 @@ def _from_pandas(frame: pd.DataFrame, positions: Any) -> Matrix:
 def _numbers(column: pd.Series) -> Any:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in NUMERIC_KINDS:
         return column.to_numpy()
+    return column.to_numpy(dtype=np.float64, na_value=np.nan) if is_numbers(column) else None
+
+
+def is_numbers(column: pd.Series) -> bool:
+    """Whether a column holds numbers, also as Python objects."""
     numeric = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
-    if column.dtype.kind in NUMERIC_KINDS or pd.api.types.infer_dtype(column) in numeric:
-        return column.to_numpy(dtype=np.float64, na_value=np.nan)
-    return None
+    return column.dtype.kind in NUMERIC_KINDS or pd.api.types.infer_dtype(column) in numeric
 
 
 def _from_columnar(frame: Any, names: pd.Index) -> Matrix:

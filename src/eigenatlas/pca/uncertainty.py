@@ -13,11 +13,12 @@ from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import read, subset
 from eigenatlas.notes import Setting
 from eigenatlas.parallel import blocks, in_jobs
+from eigenatlas.pca.balance import Balance
 from eigenatlas.pca.estimator import PCA
 from eigenatlas.pca.fitted import numbered
 from eigenatlas.pca.imputations import IMPUTATIONS, GapModel
 from eigenatlas.pca.redrawing import Redrawing
-from eigenatlas.pca.resampling import DISTINCT, Refitter, Resampler
+from eigenatlas.pca.resampling import DISTINCT, Refitter, Resampler, Rescaling
 from eigenatlas.pca.rows import by_rows, weights_in_fit
 from eigenatlas.pca.tables import Table
 from eigenatlas.phrases import counted, listed
@@ -173,7 +174,10 @@ def _resampler(
     null, rows = null.given(table, weights, pca.missing), (Z, each, codes)
     if units := null.units(Z * np.sqrt(each)[:, None], codes):
         (Z, codes, spread), each, divisor = units, np.ones(len(units.rows)), each.sum() - pca.ddof
-    refitter = Refitter.of(Z, pca.scale, pca.ddof, kept, min(kept + SPARE_COMPONENTS, rank), divisor)
+    scale: Rescaling = bool(pca.scale)
+    if scale and isinstance(pca.scale, Balance):
+        scale = pca.scale.rescaling(pca.mean_, pca.std_ / pca.scale_)
+    refitter = Refitter.of(Z, scale, pca.ddof, kept, min(kept + SPARE_COMPONENTS, rank), divisor)
     original = refitter.refit(each[None, :], pca.components_.T)
     axes, values = original.loadings[0], original.variances[0, : kept + 1]
     counts, rotate = bool((each == np.rint(each)).all()), pca.rotation is not None

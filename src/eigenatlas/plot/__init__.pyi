@@ -4,6 +4,7 @@ from . import export as export
 from . import outlines as outlines
 from .bars import contributions as contributions
 from .bars import loadings as loadings
+from .categories import category_means as category_means
 from .circle import correlation_circle as correlation_circle
 from .eigenmaps import map_grid as map_grid
 from .eigenmaps import ordination as ordination

@@ -98,6 +98,16 @@ def correlation_bars(pca: "PCA", active: pd.Series, extra: pd.Series, ax: Axes |
     return frame.finish(caption, Legend(entries) if len(extra) else None, key_below=True)
 
 
+def mean_bars(pca: "PCA", means: pd.Series, ax: Axes | None) -> Axes:
+    """What a category map comes to when there is one component."""
+    rows, _ = _largest(pca.correlations_.iloc[:, 0][means.index])
+    shown = means.iloc[rows].sort_values(ascending=False, kind="stable")
+    frame = _bars(shown, _by_sign(shown), f"Mean of {component_title(pca, 0)}", padded([0, *shown]), ax)
+    return frame.finish(
+        f"Shown: {len(shown)} of {len(means):,} categories." if len(shown) < len(means) else ""
+    )
+
+
 def interval_note(bootstrap: Any) -> str:
     """A sentence on what the intervals of a bootstrap are."""
     return f"Whiskers: {number(100 * bootstrap.level)}% intervals from {bootstrap.resamples:,} resamples."

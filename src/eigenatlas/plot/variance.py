@@ -68,7 +68,7 @@ def scree(
     frame.numbers("y", "Eigenvalue", (0, 1.1 * max(y[0], np.nanmax(spans, initial=0))))
     intervals(frame, x[: spans.shape[1]], spans, colors.MUTED)
     entries = _curve(frame, pca, y) + _rule_lines(frame, stops)
-    average = pca.total_variance_ / (len(pca.variables_) - len(pca.constant_variables_))
+    average = pca.total_variance_ / pca.n_dimensions_
     line(frame, frame.ax.get_xlim(), [average, average], colors.RULE, 0.7, zorder=1)
     entries.insert(len(entries) - len(set(stops.values())), (stroke(colors.RULE), "Mean eigenvalue"))
     notes = [_first_of(shown, len(table)), "" if bootstrap is None else interval_note(bootstrap)]

@@ -15,7 +15,7 @@ from eigenatlas.geometry.sites import Sites
 from eigenatlas.labels import align
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import subset
-from eigenatlas.linalg.solvers import column_factors
+from eigenatlas.linalg.solvers import Divisors, Scale, column_factors
 from eigenatlas.notes import Note
 from eigenatlas.pca import PCA
 from eigenatlas.spatial import inputs
@@ -40,7 +40,7 @@ def compare_methods(
     gwpca: GWPCA | None = None,
     spatialpca: SpatialPCA | None = None,
     style: str = "row",
-    scale: bool = True,
+    scale: Scale = True,
     missing: str = "raise",
     seed: Seed = 0,
 ) -> pd.DataFrame:
@@ -105,14 +105,14 @@ def compare(
     gwpca: GWPCA | None = None,
     spatialpca: SpatialPCA | None = None,
     style: str = "row",
-    scale: bool = True,
+    scale: Scale = True,
     missing: str = "raise",
     seed: Seed = 0,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table of `compare_methods`, and its notes beside it."""
     count, seed = whole_number(COMPONENTS, n_components), seed_of(seed)
     one_of("style", style, ("row", "raw"))
-    one_of("scale", scale, (True, False))
+    one_of("scale", False if isinstance(scale, Divisors) else scale, (True, False))
     located = inputs.LocatedTable.of("The comparison", X, geometry, one_of("missing", missing, MISSING))
     if count >= len(located.table.columns):
         raise InputError(
@@ -175,7 +175,7 @@ Evaluate = Callable[[Any, Rows, Mask, Mask], Estimates]
 
 
 def _rows(
-    located: inputs.LocatedTable, weights: Weights, style: str, scale: bool, seed: int
+    located: inputs.LocatedTable, weights: Weights, style: str, scale: Scale, seed: int
 ) -> tuple[Rows, tuple[Any, int]]:
     table = located.table
     n, p = table.matrix.shape

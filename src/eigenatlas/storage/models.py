@@ -34,6 +34,10 @@ def kinds() -> dict[str, str]:
     """The only classes that a file can ask for. Their names are part of the format; their modules may move."""
     stored = [
         "eigenatlas.analysis.model:Model",
+        "eigenatlas.pca:FAMD",
+        "eigenatlas.pca.balance:Balance",
+        "eigenatlas.linalg.solvers:Divisors",
+        "eigenatlas.linalg.null_eigenvalues:Dimensions",
         *STORED_STEPS,
         *(method.stores for method in COMPONENTS.methods),
         *(finding.stores for finding in COMPONENTS.findings if finding.stores),

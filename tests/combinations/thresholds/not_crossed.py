@@ -34,6 +34,10 @@ NOT_CROSSED = {
     "It judges what a column is, which tests/data tries on both sides.": """
         WIDE=200 ABRUPT_END=40 MOST_CODES=40 ROWS_FOR_A_CODE=5
     """,
+    "It is about categories or parts, which tests/pca/test_famd.py and tests/analysis/test_kinds.py try.": """
+        TOO_MANY_CATEGORIES=200 FEW_CATEGORIES=10 MOST_COMBINATIONS=256 CENTRING_ROUNDS=200 WORK=200000000
+        QUESTIONNAIRE=3 FEWEST_PARTS=3 MOST_COLUMNS=500 ROWS_TO_FIND_SUMS=500 MOST_NAMES=40
+    """,
     "It is a time.": "SECONDS_TO_CONNECT=10 SECONDS_WITHOUT_WORKERS=30 SECONDS_TO_FETCH=300",
     "It is a length or a number of colours in a drawing.": """
         PIPE_WIDTH=120 SHADES=41 SHADES=63 LAYERS=6 CELLS=220 PIXELS_PER_CELL=3 STEPS=48 NAMED=3 PANEL_PIXELS=220

@@ -61,7 +61,7 @@ class ComparisonFinding(Finding["Analysis", "pd.DataFrame"]):
             gwpca=fitted.get("gwpca"),
             spatialpca=fitted.get("spatialpca"),
             style=analysis.settings.style,
-            scale=pca.scale,
+            scale=pca.scaling_,
             missing="drop",
             seed=pca.seed,
         )

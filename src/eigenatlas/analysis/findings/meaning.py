@@ -39,11 +39,14 @@ class MeaningFinding(Finding["Analysis", tuple[int, ...]]):
     def sentences(self, analysis: Analysis, _plane: tuple[int, ...], /) -> Iterator[str]:
         fit, bands = analysis.fit, analysis.spectra
         for name, share in zip(fit.component_names_[:LEADING], fit.explained_variance_ratio_, strict=False):
-            told = (
-                meaning(fit.correlations_[name].rename(analysis.roles.labels))
-                if bands is None
-                else spectral_meaning(fit.loadings_[name], bands.axis)
-            )
+            if bands is not None:
+                told = spectral_meaning(fit.loadings_[name], bands.axis)
+            elif analysis.roles.indicators:
+                told = category_meaning(
+                    _one_side(analysis, fit.correlations_[name]).rename(analysis.roles.labels)
+                )
+            else:
+                told = meaning(fit.correlations_[name].rename(analysis.roles.labels))
             yield f"{analysis.method.scope}{told} ({percent(share)} of the variance)."
         if len(rest := fit.explained_variance_ratio_[LEADING:]):
             others = (
@@ -74,6 +77,37 @@ def meaning(correlations: pd.Series) -> str:
     alike = int((strong.abs() >= 0.9 * strength.iloc[0]).sum()) - len(named)
     more = f"; {counted(alike, 'more variable follows', 'more variables follow')} it nearly as closely"
     return f"{correlations.name} {'rises' if high else 'falls'} with {high or low}{more if alike > 0 else ''}"
+
+
+def _one_side(analysis: Analysis, correlations: pd.Series) -> pd.Series:
+    """Without one of a variable's two categories, which only mirrors the other."""
+    from eigenatlas.data.parsing import TRUTH
+
+    def merit(name: str) -> tuple[bool, bool]:
+        """One that has a label of its own stays; else the yes; else the first."""
+        variable, _, answer = analysis.roles.label(name).casefold().rpartition(" = ")
+        return not variable, answer != "0" and TRUTH.get(answer) != 0
+
+    step = analysis.inputs.plan.indicators
+    assert step is not None
+    pairs = (names for names in step.expanded(step.columns).values() if len(names) == 2)
+    return correlations.drop([min(reversed(pair), key=merit) for pair in pairs])
+
+
+def category_meaning(correlations: pd.Series) -> str:
+    """One component, told by the strongest categories and numbers at each of its ends.
+
+    >>> import pandas as pd
+    >>> category_meaning(pd.Series({"a fridge": 0.8, "an earth floor": -0.7, "rooms": 0.5}, name="PC1"))
+    'PC1 rises with a fridge and rooms, and falls with an earth floor'
+    """
+    ordered = correlations.sort_values(key=abs, ascending=False, kind="stable")
+    strong = ordered[ordered.abs() >= abs(ordered.iloc[0]) / 2]
+    named = strong.groupby(strong > 0).head(STRONGEST - 1)
+    named = named.set_axis(set_off(named.index))
+    sides = {"rises": named.index[named > 0], "falls": named.index[named <= 0]}
+    told = (f"{verb} with {listed(names)}" for verb, names in sides.items() if len(names))
+    return f"{correlations.name} {', and '.join(told)}"
 
 
 def spectral_meaning(loadings: pd.Series, axis: spectra.Axis) -> str:

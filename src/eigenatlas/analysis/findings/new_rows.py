@@ -44,6 +44,7 @@ class Scored:
         first_rows: The results of the first rows.
         weight: The weight of the rows that got scores.
         sums: The weighted sum of each component's scores.
+        unseen: How many rows have each category that the fit had not.
     """
 
     rows: int
@@ -51,6 +52,7 @@ class Scored:
     first_rows: pd.DataFrame
     weight: float
     sums: Floats
+    unseen: Counter[str]
 
     @property
     def means(self) -> Floats:
@@ -68,6 +70,7 @@ class Scored:
             first,
             self.weight + other.weight,
             self.sums + other.sums,
+            self.unseen + other.unseen,
         )
 
 
@@ -84,8 +87,15 @@ class ScoredFinding(Finding["Application", Scored]):
             without_scores = replace(inputs.for_model, table=inputs.for_model.table[lost])
             gaps.update(batch.model.prepare(without_scores).isna().sum().to_dict())
         weights, first = rows.counts[rows.used], inputs.results.head(ROWS_SHOWN).copy()
+        step = batch.model.indicators if batch.method.reads_values else None
+        unseen = Counter[str]() if step is None else step.unseen(inputs.measured)
         return Scored(
-            int((~lost).sum()), +gaps, first, weights.sum(), weights @ rows.of(batch.scores).to_numpy()
+            int((~lost).sum()),
+            +gaps,
+            first,
+            weights.sum(),
+            weights @ rows.of(batch.scores).to_numpy(),
+            unseen,
         )
 
     def compute(self, analysis: Application, /) -> Scored:
@@ -96,6 +106,12 @@ class ScoredFinding(Finding["Application", Scored]):
             if where
             else "no place that the model can score"
         )
+        if scored.unseen:
+            new = listed(f"{name} ({count:,})" for name, count in scored.unseen.most_common())
+            analysis.notes.append(
+                caution(f"Categories that the model has not seen count as the average: {new}.")
+            )
+            cause += f", or only categories that it has not seen, such as {next(iter(scored.unseen))}"
         if not scored.rows:
             raise InputError(f"No row can be scored: they have {cause}.")
         if lost := analysis.total_rows - scored.rows:

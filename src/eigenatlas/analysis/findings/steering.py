@@ -27,7 +27,7 @@ class SteeringFinding(Finding["Analysis", "Steering"]):
     on_demand = True
 
     def applies(self, inputs: Inputs[Any], /) -> bool:
-        return bool(inputs.method.robust_method)
+        return bool(inputs.method.robust_method) and inputs.plan.indicators is None
 
     def compute(self, analysis: Analysis, /) -> Steering | None:
         from eigenatlas.pca.robust.steering import steering

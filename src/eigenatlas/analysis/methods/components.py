@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from eigenatlas.analysis.methods import Method
 from eigenatlas.analysis.settings import Settings
-from eigenatlas.data.codebook import Role
+from eigenatlas.data.codebook import CATEGORY, Role
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Setting, joined
+from eigenatlas.phrases import listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +63,7 @@ class ComponentMethod(Method[S]):
         has_local_scores: Whether a row's scores only compare with those nearby.
         reads_values: Whether scoring a row takes its values, and not only its place.
         imputes: Whether it can fill gaps.
+        refuses_categories: Why it cannot fit categories, if it cannot.
         scope: Where its loadings hold, if a sentence about them has to say so first.
         scope_caption: The same, as a sentence to end a caption with.
         panel_note: What the linked views have to say about it.
@@ -75,6 +77,7 @@ class ComponentMethod(Method[S]):
     has_local_scores = False
     reads_values = True
     imputes = False
+    refuses_categories = ""
     scope = scope_caption = model_note = untested = ""
     panel_note = "T² and Q are those of the ordinary PCA."
     conventions: tuple[str, ...] = ()
@@ -101,6 +104,9 @@ class ComponentMethod(Method[S]):
                     Setting("exclude", columns[0]),
                     ", or set its role to ignore in a codebook.",
                 )
+        if self.refuses_categories and (columns := inputs.codebook.of_kind(CATEGORY)):
+            why = f"{self.title} cannot fit the categories of {listed(columns)}: {self.refuses_categories}. "
+            raise InputError(why, "Leave them out with ", Setting("exclude"), ".")
         if self.needs_shapes:
             require_shapes(inputs.dataset.table, Setting("method", self.name))
 

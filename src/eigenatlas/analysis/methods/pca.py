@@ -44,7 +44,9 @@ class PcaMethod(ComponentMethod[Settings]):
                 f"Streaming takes up to {MOST_STREAMED_VARIABLES:,} variables, and there are {len(variables):,}. ",
                 Note("Choose fewer with ", Setting("variables"), ", or use ", Setting("stream", False), "."),
             )
-        check_pca(inputs, variables.union(undecided, sort=False))
+        # Later rows may bring further categories, or the first of some part.
+        if inputs.plan.indicators is None and not inputs.codebook.wholes:
+            check_pca(inputs, variables.union(undecided, sort=False))
 
     def fit(self, inputs: Inputs[Settings], /) -> ComponentFit:
         pca = self.ordinary_pca(inputs)

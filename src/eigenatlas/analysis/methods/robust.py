@@ -25,6 +25,7 @@ class RobustMethod(PcaMethod):
     stores = "eigenatlas.pca:RobustPCA"
     needs_all_rows = True
     robust_method = ""
+    refuses_categories = "it would take every minority for outliers"
     conventions = (
         "The fit is robust: it sets aside outliers that hold up to a quarter of the rows. Means, variances and "
         "intervals are those of the other rows. Outliers are scored, ranked and mapped like any row.",

@@ -37,7 +37,7 @@ class SpatialMethod(ComponentMethod[S]):
         """The arguments that its estimator shares with the ordinary PCA."""
         from eigenatlas.analysis.ordinary_pca import naming_options
 
-        shared = {"scale": pca.scale, "ddof": pca.ddof, "seed": pca.seed, "missing": "drop"}
+        shared = {"scale": pca.scaling_, "ddof": pca.ddof, "seed": pca.seed, "missing": "drop"}
         return shared | naming_options(
             inputs.settings, list(inputs.values.columns), inputs.codebook.directions
         )

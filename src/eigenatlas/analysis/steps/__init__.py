@@ -16,6 +16,8 @@ class Step(Protocol):
 
     Attributes:
         stored_attributes: What it learns. A saved model holds these and the arguments of its class.
+
+    A step that sets ``weighs_rows`` is also given the rows' weights to summarise, or None if they have none.
     """
 
     stored_attributes: ClassVar[tuple[str, ...]]

@@ -5,12 +5,22 @@ from dataclasses import replace
 
 import pandas as pd
 
-from eigenatlas.data.codebook import CELL_ROLES, NONE, NUMERIC, Codebook, ColumnChoices, Entry, Role
+from eigenatlas.data.codebook import (
+    CATEGORY,
+    CELL_ROLES,
+    NONE,
+    NUMBER,
+    NUMERIC,
+    Codebook,
+    ColumnChoices,
+    Entry,
+    Role,
+)
 from eigenatlas.data.codebook_table import by_column
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.draft import surveys
+from eigenatlas.data.draft.kinds import check_kinds, find_categories, take_text_as_categories, with_kinds
 from eigenatlas.data.draft.measurements import (
-    NAMES_IN_A_NOTE,
     Candidates,
     Extent,
     first_rows,
@@ -18,11 +28,11 @@ from eigenatlas.data.draft.measurements import (
     keep_numeric,
 )
 from eigenatlas.data.draft.roles import Roles, asked_variables, named_roles
+from eigenatlas.data.draft.wholes import whole_notes
 from eigenatlas.data.frames import is_numeric
 from eigenatlas.data.gaps import ValueRanges
 from eigenatlas.data.parsing import parsed
-from eigenatlas.errors import InputError
-from eigenatlas.notes import Note, Setting, caution
+from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import listed
 
 # The roles whose numbers enter a calculation, and so are searched for missing-value codes.
@@ -63,8 +73,9 @@ def draft_codebook(
     """
     dataset = replace(dataset, table=parsed(dataset.table, _stated_gaps(dataset, choices, said)))
     choices = replace(choices, gaps=[*dataset.origin.options.get("gaps", ()), *choices.gaps])
-    entries = {name: said.get(name) or Entry(name) for name in dataset.columns}
     roles, questions = named_roles(dataset, choices, said), list[str]()
+    choices, said = with_kinds(dataset, choices, said, roles)
+    entries = {name: said.get(name) or Entry(name) for name in dataset.columns}
     if bands is None:
         asked, others = asked_variables(dataset, choices, said, roles, notes)
         _leave_out(others, choices, roles, extent)
@@ -75,10 +86,13 @@ def draft_codebook(
         others = Candidates(dataset, [], notes)
         roles[Role.VARIABLE] = bands
         reasons = dict.fromkeys(entries, "sample information") | dict.fromkeys(bands, "a band of the spectra")
+    if choices.kinds is not None:
+        take_text_as_categories(dataset, entries, roles[Role.VARIABLE])
     _prepare_variables(entries, roles, choices)
 
     measured = list(dict.fromkeys(name for role in MEASURED for name in roles.get(role, ())))
-    numeric = list(dict.fromkeys(name for role in (Role.VARIABLE, *NUMERIC) for name in roles.get(role, ())))
+    numeric = [name for name in roles[Role.VARIABLE] if entries[name].kind != CATEGORY]
+    numeric = list(dict.fromkeys([*numeric, *(name for role in NUMERIC for name in roles.get(role, ()))]))
     dataset = replace(dataset, table=parsed(dataset.table, {}, numeric))
     # A predictor may hold categories, but numbers with a few stray cells must not pass for those.
     dataset.require_numeric([*numeric, *filter(dataset.stray_cells_in, roles.get(Role.PREDICTOR, ()))])
@@ -87,9 +101,15 @@ def draft_codebook(
         sample = parsed(
             first_rows(dataset.table), {name: entries[name].gaps for name in measured if entries[name].gaps}
         )
-        questions += _find_categories(sample, entries, roles, others)
+        questions += find_categories(sample, entries, roles, others, can_fit=choices.kinds is not None)
         questions += _find_weights(sample, roles, choices, others)
         _find_errors(dataset, entries, roles)
+        if choices.kinds is not None:
+            plain = (entries[name] for name in roles[Role.VARIABLE] if entries[name].kind in ("", NUMBER))
+            notes += whole_notes(
+                sample[[entry.name for entry in plain if not (entry.per or entry.transform)]]
+            )
+    check_kinds(entries, roles[Role.VARIABLE], choices, are_bands=bands is not None)
     return Codebook(_completed(dataset, entries, roles, reasons), roles, limits, questions)
 
 
@@ -113,7 +133,7 @@ def _leave_out(others: Candidates, choices: ColumnChoices, roles: Roles, extent:
 
 
 def _prepare_variables(entries: dict[str, Entry], roles: Roles, choices: ColumnChoices) -> None:
-    """Fill in each variable's denominator and transform from the options, which win over the codebook."""
+    """Fill in each number's denominator and transform from the options, which win over the codebook."""
     options = {
         "per": next(iter(roles.get(Role.DENOMINATOR, ())), ""),
         "transform": "log" if choices.log else "",
@@ -122,7 +142,9 @@ def _prepare_variables(entries: dict[str, Entry], roles: Roles, choices: ColumnC
         entry = entries[name]
         if entry.transform == NONE:
             entry = replace(entry, transform="")
-        entries[name] = entry = entry.overridden(Entry(name, **options)) if any(options.values()) else entry  # type: ignore[arg-type]
+        if any(options.values()) and entry.kind in ("", NUMBER):
+            entry = entry.overridden(Entry(name, **options))  # type: ignore[arg-type]
+        entries[name] = entry
         if entry.per == name:
             # A pattern for the counts also took in their total.
             entries[name] = replace(entry, per="")
@@ -164,42 +186,6 @@ def _find_gaps(
     return limits[searched]
 
 
-def _find_categories(
-    sample: pd.DataFrame, entries: dict[str, Entry], roles: Roles, others: Candidates
-) -> list[str]:
-    """Take codes for categories out of the variables. Where only their values suggest that, the user is asked."""
-    variables, unnamed = roles[Role.VARIABLE], set(others.remaining)
-    stated = [name for name in variables if entries[name].kind == "category"]
-    if named := [name for name in stated if name not in unnamed and Role.VARIABLE in entries[name].roles]:
-        raise InputError(
-            f"Row {entries[named[0]].row} of the codebook: {named[0]} is a category, and only numbers "
-            "can be variables. Make its role supplementary or ignore, or its kind number."
-        )
-    others.leave_out(
-        stated, "categories", " Name a column in ", Setting("variables"), " to use its codes as quantities."
-    )
-    coded = surveys.find_coded(sample, [name for name in variables if not entries[name].kind])
-    if reversed_ := [
-        entries[name].label or name for name in coded if name not in unnamed and sample[name].max() == 2
-    ]:
-        others.notes.append(
-            caution(
-                f"Only 1 and 2 occur in {listed(reversed_)}. If 2 means no, a high value is the absence of the thing."
-            )
-        )
-    doubtful = others.drop(coded, "categories")
-    for name in doubtful:
-        entries[name] = replace(entries[name], kind="category")
-    roles[Role.VARIABLE] = [name for name in variables if name not in unnamed.difference(others.remaining)]
-    if not doubtful:
-        return []
-    found = f"These columns seem to hold codes for categories, not quantities: {listed(doubtful, NAMES_IN_A_NOTE)}. "
-    cells = (
-        "In a codebook, set each one's role to ignore or supplementary, or to variable with the kind number. "
-    )
-    return [Note(found, cells, EDIT)]
-
-
 def _find_weights(
     sample: pd.DataFrame, roles: Roles, choices: ColumnChoices, others: Candidates
 ) -> list[str]:
@@ -225,7 +211,7 @@ def _find_errors(dataset: Dataset, entries: dict[str, Entry], roles: Roles) -> N
     numeric = [name for name, dtype in dataset.table.dtypes.items() if is_numeric(dtype)]
     variables = set(roles[Role.VARIABLE])
     for margin, name in surveys.find_margins(numeric)[0].items():
-        if name in variables and not entries[name].error:
+        if name in variables and not entries[name].error and entries[name].kind != CATEGORY:
             entries[name] = replace(entries[name], error=margin)
 
 
@@ -244,6 +230,6 @@ def _completed(
         if name in parts and reason == "sample information":
             reason = "as asked"
         unusual = [f"the {role}" for role in own if role not in CELL_ROLES]
-        kind = entry.kind or ("number" if is_numeric(dtypes[name]) else "category")
+        kind = entry.kind or (NUMBER if is_numeric(dtypes[name]) or Role.VARIABLE in own else CATEGORY)
         completed[name] = replace(entry, roles=own, kind=kind, why=(*unusual, reason, *entry.why))
     return completed

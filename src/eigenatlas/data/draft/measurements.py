@@ -25,8 +25,8 @@ NAMES_IN_A_NOTE = 40
 TO_USE = Note(" Name a column in ", Setting("variables"), " to use it.")
 TO_MAP = Note(" ", Setting("xy", "X,Y"), " and ", Setting("crs"), " put the rows on a map.")
 USES_OF_TEXT = Note(
-    *(" ", Setting("id"), " names the rows by such a column, ", Setting("group"), " colours them, and "),
-    *(Setting("supplementary"), " describes them."),
+    *(" ", Setting("id"), " names the rows by such a column, ", Setting("group"), " colours them, "),
+    *(Setting("supplementary"), " describes them, and ", Setting("categorical"), " fits it."),
 )
 
 

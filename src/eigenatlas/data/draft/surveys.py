@@ -35,6 +35,9 @@ MARGINS = (
 )
 STANDARD_ERROR = re.compile(r"(?i)^(se|stderr)[\W_]+|[\W_]+(se|stderr)$")
 
+# The score and its groups, as MICS and DHS name them.
+WEALTH_INDEX = re.compile(r"(?i)(wscore|windex(5|10))[ur]?|(hv27[01]|m?v19[01])a?")
+
 MOST_CODES = 40
 # A group of codes counts if this many rows have one of them.
 ROWS_FOR_A_CODE = 5
@@ -63,6 +66,11 @@ def find_weights(sample: pd.DataFrame, numeric: Iterable[str]) -> list[str]:
         name for name in numeric if "w" in name.casefold() and SURVEY_WEIGHT.fullmatch("".join(words(name)))
     )
     return [name for name in named if not (sample[name] < 0).any()]
+
+
+def find_wealth_indices(numeric: Iterable[str]) -> list[str]:
+    """The columns that a survey's publisher has worked out from its answers."""
+    return [name for name in numeric if WEALTH_INDEX.fullmatch(name)]
 
 
 def find_margins(numeric: list[str]) -> tuple[dict[str, str], dict[str, str]]:

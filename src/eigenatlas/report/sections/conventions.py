@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from eigenatlas.analysis.balancing import balance_phrases
 from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.findings.geography import Geography
 from eigenatlas.autocorrelation import PermutedResult
+from eigenatlas.pca.balance import Balance
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Bullets, Section
 from eigenatlas.report.subject import Subject
@@ -24,7 +26,10 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
     pca, settings = analysis.pca, analysis.settings
     divisor = "n" if pca.ddof == 0 else f"n − {pca.ddof}"
     preparation = "centred and scaled to unit variance" if pca.scale else "centred and not scaled"
-    yield f"Variables are {preparation}. Variances divide by {divisor} throughout."
+    weighting = (
+        balance_phrases(pca.scale) if isinstance(pca.scale, Balance) else [f"Variables are {preparation}."]
+    )
+    yield " ".join([*weighting, f"Variances divide by {divisor} throughout."])
     if analysis.roles.row_weights is not None:
         yield (
             f"Rows are weighted by {analysis.roles.label(analysis.roles.row_weights)}, rescaled to mean 1. "

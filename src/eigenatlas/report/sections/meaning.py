@@ -7,6 +7,8 @@ from typing import Any
 
 from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.balance import Categories
+from eigenatlas.numbers import percent, three_decimals, two_decimals
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Bullets, Figure, Section, Table
 from eigenatlas.report.subject import Subject
@@ -26,7 +28,8 @@ def section(subject: Subject) -> Section:
 
 
 def terminal(analysis: Analysis) -> Iterator[Table]:
-    if analysis.spectra is None:
+    yield from _balance_tables(analysis)
+    if analysis.spectra is None and analysis.categories is None:
         yield tables.correlations(analysis.fit)
         yield tables.loadings(analysis.fit)
     yield from tables.supplementary(analysis)
@@ -34,8 +37,10 @@ def terminal(analysis: Analysis) -> Iterator[Table]:
 
 def _blocks(subject: Subject) -> Iterator[Block]:
     analysis, fit = subject.analysis, subject.fit
-    yield Bullets(analysis.sentences("meaning"))
+    yield Bullets(analysis.sentences("meaning", "domains"))
     yield biplot(subject)
+    if analysis.categories is not None:
+        yield _category_map(subject, analysis.categories)
     if analysis.spectra is None and len(analysis.plane) == 2:
         yield _circle(subject)
     intervals = (
@@ -46,6 +51,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         yield Figure(f"loadings-{position + 1}", f"The loadings of {name}{intervals}.", draw)
     if analysis.spectra is None:
         yield from _first_component(subject)
+        yield from _balance_tables(analysis)
         yield tables.correlations(fit)
     yield from tables.supplementary(analysis)
     yield tables.loadings(fit)
@@ -91,7 +97,39 @@ def biplot(subject: Subject) -> Figure:
             wide=True,
         )
     caption = "Points are rows and arrows are variables. A row far along an arrow is high in that variable."
+    if analysis.roles.indicators:
+        caption = (
+            "Points are rows. One far along an arrow is high in that number, or likely to have that category."
+        )
     return Figure("biplot", caption + sample, draw)
+
+
+def _category_map(subject: Subject, found: Categories) -> Figure:
+    plane, means = subject.analysis.plane, found.means.rename(subject.labels)
+    return Figure(
+        "category-map",
+        "Each category lies at the mean scores of its rows. Those close together tend to be found in the same rows.",
+        lambda ax: plot.category_means(subject.fit, plane if len(plane) == 2 else (0, 1), means, ax=ax),
+    )
+
+
+def _balance_tables(analysis: Analysis) -> Iterator[Table]:
+    if analysis.domains is not None:
+        yield Table(
+            "Domains", analysis.domains, "The share of each component that each domain makes up.", percent
+        )
+    if (found := analysis.categories) is not None:
+        caption = "The share of a component's variance that a variable explains: r² for a number, η² for categories."
+        links = found.links.rename_axis("variable")
+        yield Table(
+            "Links with components", links, caption, three_decimals, folded=len(links) > 30, shaded=True
+        )
+        frame = found.means.rename(analysis.roles.labels).rename_axis("category")
+        frame.insert(0, "share of rows", found.shares.to_numpy())
+        caption = "The categories in the fit, and the mean scores of their rows."
+        yield Table(
+            "Category means", frame, caption, two_decimals, {"share of rows": percent}, folded=len(frame) > 30
+        )
 
 
 def _circle(subject: Subject) -> Figure:
@@ -110,6 +148,9 @@ def _first_component(subject: Subject) -> Iterator[Figure]:
     fit, first = subject.fit, subject.fit.component_names_[0]
     caption = f"How much of {first} each variable makes up."
     yield Figure("contributions-1", caption, lambda ax: plot.contributions(fit, ax=ax))
+    if subject.analysis.categories is not None:
+        # Lines between ones and zeros would all lie on top of each other.
+        return
     caption = f"Each line is a row: its score on {first}, then its values of the variables that matter most."
     caption += subject.sampling
     yield Figure(

@@ -92,7 +92,7 @@ def _weights(analysis: Analysis) -> Iterator[Table]:
             against = dict.fromkeys(analysis.found("directions"), "no")
             frame["direction"] = frame.index.map(directions)
             frame["agrees"] = frame.index.map(dict.fromkeys(directions, "yes") | against)
-        values = "standardised" if composite.fit.scale else "centred"
+        values = {True: "standardised", False: "centred"}.get(composite.fit.scaling_, "centred and scaled")
         caption = f"A row's score is the sum of its {values} values, each times its weight."
         yield Table("Weights of the index", frame, caption, three_decimals)
 

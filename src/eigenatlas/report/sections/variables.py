@@ -34,6 +34,10 @@ def section(subject: Subject) -> Section | None:
 
 def adequacy(analysis: Analysis) -> str:
     """Whether the variables have enough in common to be summarised."""
+    if analysis.roles.indicators:
+        return "A category is a column of ones and zeros, so its mean is its share of the rows."
+    if analysis.roles.wholes:
+        return "A part's values are centred log-ratios. Those of one whole add up to zero in every row."
     try:
         found = toolkit.adequacy(analysis.pca)
     except InputError as reason:

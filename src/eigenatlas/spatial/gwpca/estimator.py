@@ -15,7 +15,7 @@ from eigenatlas.geometry.kernels import kernel_named
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import subset
-from eigenatlas.linalg.solvers import column_factors
+from eigenatlas.linalg.solvers import Scale, column_factors
 from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.pca import PCA
 from eigenatlas.pca.orientation import Orient
@@ -120,7 +120,7 @@ class GWPCA(Seeded, BaseEstimator):
         *,
         kernel: str = "bisquare",
         adaptive: bool = True,
-        scale: bool = True,
+        scale: Scale = True,
         ddof: int = 1,
         orient: Orient = None,
         names: Sequence[str] | None = None,

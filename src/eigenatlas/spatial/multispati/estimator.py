@@ -14,7 +14,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.linalg.rows import subset
-from eigenatlas.linalg.solvers import NotFiniteError
+from eigenatlas.linalg.solvers import NotFiniteError, Scale
 from eigenatlas.notes import Setting
 from eigenatlas.pca.orientation import Orient
 from eigenatlas.pca.tables import Table
@@ -73,7 +73,7 @@ class Multispati(TransformerMixin, Components):
         n_negative: int = 0,
         *,
         style: str = "row",
-        scale: bool = True,
+        scale: Scale = True,
         ddof: int = 1,
         orient: Orient = None,
         names: Sequence[str] | None = None,

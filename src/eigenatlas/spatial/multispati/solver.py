@@ -12,7 +12,7 @@ from eigenatlas.linalg.centred import MILD_OFFSET, Centred
 from eigenatlas.linalg.eigen import EPSILON, DenseEigen, fix_signs, iterative_eigenpairs
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import Matrix, shift_columns
-from eigenatlas.linalg.solvers import choose_solver, column_factors, decompose, total_variance
+from eigenatlas.linalg.solvers import Scale, choose_solver, column_factors, decompose, total_variance
 from eigenatlas.notes import Note
 from eigenatlas.parallel import blocks, single_threaded_blas
 from eigenatlas.spatial.inputs import require_memory, spread_of
@@ -31,13 +31,13 @@ class Standardized:
     matrix: Matrix
     moments: Moments
     std: Floats
-    scale: bool
+    scale: Scale
     ddof: int
     # The weights, and their products with the table, if those were found along with its moments.
     known: tuple[Any, Floats] | None = None
 
     @classmethod
-    def of(cls, matrix: Matrix, links: Any, scale: bool, ddof: int) -> "Standardized":
+    def of(cls, matrix: Matrix, links: Any, scale: Scale, ddof: int) -> "Standardized":
         narrow, known = matrix.shape[1] <= CROSS_UP_TO, None
         if narrow and not sparse.issparse(matrix):
             moments, products = narrow_products(matrix, links)

@@ -14,6 +14,7 @@ from eigenatlas.errors import InputError
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.labels import align
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Units
+from eigenatlas.linalg.null_eigenvalues import Dimensions
 from eigenatlas.linalg.rows import Matrix, count_cells, read, subset
 from eigenatlas.notes import Note, Setting
 from eigenatlas.parallel import single_threaded_blas
@@ -189,13 +190,16 @@ class SpatialNull:
         """
         return rows if self._known.independent else min(self._known.effective_rows, rows)
 
-    def eigenvalue_thresholds(self, rows: int, columns: int, seed: int) -> Floats:
+    def eigenvalue_thresholds(
+        self, rows: int, columns: int, seed: int, dimensions: Dimensions | None = None
+    ) -> Floats:
         """The 95th percentile of each eigenvalue among unrelated variables as smooth as the given ones.
 
         Args:
             rows: The fit's effective number of rows.
             columns: The number of variables that vary.
             seed: Seeds the random tables.
+            dimensions: For a table with categories, the given columns that stay together.
 
         Returns:
             For each eigenvalue, the highest of its thresholds in each basis and among independent rows.
@@ -207,10 +211,12 @@ class SpatialNull:
             array([1.9, 1. ])
         """
         known = self._known
-        highest = EXCHANGEABLE_ROWS.eigenvalue_thresholds(rows, columns, seed).copy()
+        highest = EXCHANGEABLE_ROWS.eigenvalue_thresholds(rows, columns, seed, dimensions).copy()
         if not known.independent and seed not in known.drawn:
             pairs = zip(known.spectra, known.stretch, strict=True)
-            known.drawn[seed] = [spectrum.thresholds(stretch, seed) for spectrum, stretch in pairs]
+            known.drawn[seed] = [
+                spectrum.thresholds(stretch, seed, dimensions) for spectrum, stretch in pairs
+            ]
         for own in known.drawn.get(seed, ()):
             highest[: len(own)] = np.maximum(highest[: len(own)], own[: len(highest)])
         return highest

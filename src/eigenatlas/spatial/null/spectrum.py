@@ -1,15 +1,16 @@
 """How each variable's variance divides between smooth and rough patterns, and what chance makes of that."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from eigenatlas.arrays import Floats
-from eigenatlas.linalg.null_eigenvalues import NORMAL_PERCENTILE, PERCENTILE
+from eigenatlas.linalg.null_eigenvalues import FEWEST_DRAWS, Dimensions, upper_percentiles
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Basis
 
-MOST_DRAWS, FEWEST_DRAWS, DRAWS_FOR_QUANTILE = 500, 8, 200
+MOST_DRAWS = 500
 # The multiplications that all the draws together may take, unless the fewest take more.
 WORK = 5e8
 MOST_PAIRED = 200
@@ -64,24 +65,24 @@ class Spectrum:
         rest = max(self.chance - smooth.sum(), 0.0)
         return float((smooth.sum() + rest) ** 2 / (smooth @ smooth + rest**2 / SMOOTH_VECTORS))
 
-    def thresholds(self, stretch: float, seed: int) -> Floats:
+    def thresholds(self, stretch: float, seed: int, dimensions: Dimensions | None = None) -> Floats:
         """The 95th percentile of each eigenvalue, once every correlation is multiplied by ``stretch``."""
         p = self.coefficients.shape[1]
         height = len(self.coefficients) + int(np.minimum(np.ceil(self.sizes), p).sum())
         draws = int(np.clip(WORK / (height * p * (min(height, p) + 30)), FEWEST_DRAWS, MOST_DRAWS))
         batches = blocks(draws, max(2**18 // (height * p), 1))
         jobs = list(zip(np.random.SeedSequence(seed).spawn(len(batches)), batches, strict=True))
-        values = np.vstack(list(in_threads(self._eigenvalues, jobs)))
-        if draws >= DRAWS_FOR_QUANTILE:
-            percentiles = np.quantile(values, PERCENTILE, axis=0)
-        else:
-            percentiles = values.mean(axis=0) + NORMAL_PERCENTILE * values.std(axis=0, ddof=1)
-        return 1 + stretch * (percentiles - 1)
+        draw = partial(self._eigenvalues, stretch, dimensions)
+        return upper_percentiles(np.vstack(list(in_threads(draw, jobs))))
 
-    def _eigenvalues(self, job: tuple[np.random.SeedSequence, slice]) -> Floats:
+    def _eigenvalues(
+        self, stretch: float, dimensions: Dimensions | None, job: tuple[np.random.SeedSequence, slice]
+    ) -> Floats:
         """Those of some random tables: signs flipped on the smooth vectors, and any direction in each band."""
         random, count = np.random.default_rng(job[0]), job[1].stop - job[1].start
-        parts = [self.coefficients * random.choice([-1.0, 1.0], (count, *self.coefficients.shape))]
+        signs = random.choice([-1.0, 1.0], (count, *self.coefficients.shape))
+        # The columns of one variable turn together.
+        parts = [self.coefficients * (signs if dimensions is None else signs[..., list(dimensions.owners)])]
         p = self.coefficients.shape[1]
         for size, energies in zip(self.sizes.round().clip(1), self.energies, strict=True):
             # The R of a normal table's QR factorisation has its cross-products in at most p rows.
@@ -90,4 +91,7 @@ class Spectrum:
             part[:, steps, steps] = np.sqrt(random.chisquare(size - steps, (count, len(steps))))
             parts.append(part * np.sqrt(energies / np.einsum("bij,bij->bj", part, part))[:, None])
         tables = np.concatenate(parts, axis=1)
-        return np.linalg.eigvalsh(tables.mT @ tables if p <= tables.shape[1] else tables @ tables.mT)[:, ::-1]
+        if dimensions is not None:
+            return dimensions.eigenvalues(stretch * (tables.mT @ tables))
+        values = np.linalg.eigvalsh(tables.mT @ tables if p <= tables.shape[1] else tables @ tables.mT)
+        return 1 + stretch * (values[:, ::-1] - 1)

@@ -15,7 +15,7 @@ from eigenatlas.linalg.centred import Centred
 from eigenatlas.linalg.eigen import signs
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.rows import subset
-from eigenatlas.linalg.solvers import column_factors, total_variance
+from eigenatlas.linalg.solvers import Scale, column_factors, total_variance
 from eigenatlas.notes import Note, Setting, caution
 from eigenatlas.pca.orientation import Orient
 from eigenatlas.spatial import inputs
@@ -115,7 +115,7 @@ class SpatialPCA(Components):
         *,
         tolerance: float | None = None,
         max_rank: int = 5000,
-        scale: bool = True,
+        scale: Scale = True,
         ddof: int = 1,
         orient: Orient = None,
         names: Sequence[str] | None = None,
