@@ -7,7 +7,7 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
 import eigenatlas as ea
-from eigenatlas.clustering import moves
+from eigenatlas.clustering import groups, moves, ward
 from eigenatlas.clustering.tree import Forest
 
 
@@ -29,7 +29,15 @@ def within(X, labels, weights):
     return sum(weights[p] @ ((X[p] - np.average(X[p], 0, weights[p])) ** 2).sum(axis=1) for p in parts)
 
 
-def test_planted_regions_are_recovered_even_where_two_are_alike():
+@pytest.fixture(params=["exact", "in rounds"])
+def _either_way(request, monkeypatch):
+    if request.param == "in rounds":
+        monkeypatch.setattr(ward, "EXACT_ROWS", 10)
+
+
+@pytest.mark.usefixtures("_either_way")
+def test_planted_regions_are_recovered_even_where_two_are_alike(monkeypatch):
+    monkeypatch.setattr(groups, "MOST_REPEATS", 4)
     xy = grid(20, 20)
     truth = np.where(np.hypot(*(xy - 9.5).T) < 4, 3, np.digitize(xy[:, 0], [4, 16]))
     scores = np.array([[0, 0], [6, 0], [0, 0], [6, 7]])[truth] + np.random.default_rng(0).normal(
@@ -44,10 +52,18 @@ def test_planted_regions_are_recovered_even_where_two_are_alike():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_tree_holds_wards_regions_and_the_result_is_no_worse(seed):
     X, w, ones = np.random.default_rng(seed).normal(size=(120, 3)), rook(grid(12, 10)), np.ones(120)
-    ward = AgglomerativeClustering(7, connectivity=w.sparse).fit_predict(X)
+    peer = AgglomerativeClustering(7, connectivity=w.sparse).fit_predict(X)
     forest = Forest.of(X, w.sparse, np.zeros(120, int))
-    assert adjusted_rand_score(ward, forest.cut(X, ones, ones, 0, 7, forest.last_merges(7))) == 1
-    assert ea.regions(X, w, 7).explained >= 1 - within(X, ward, ones) / within(X, 0 * ward, ones)
+    assert adjusted_rand_score(peer, forest.cut(X, ones, ones, 0, 7, forest.last_merges(7))) == 1
+    assert ea.regions(X, w, 7).explained >= 1 - within(X, peer, ones) / within(X, 0 * peer, ones)
+
+
+def test_rounds_of_one_merge_are_wards_merges(monkeypatch):
+    X, w = np.random.default_rng(0).normal(size=(120, 3)), rook(grid(12, 10))
+    exact = ward.merges(X, w.sparse)
+    monkeypatch.setattr(ward, "EXACT_ROWS", 10)
+    monkeypatch.setattr(ward, "ROUND_SHARE", 0)
+    np.testing.assert_allclose(ward.merges(X, w.sparse), exact)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -81,6 +97,7 @@ def test_every_region_reaches_its_population(share):
     assert people.groupby(found.labels).sum().min() >= least
 
 
+@pytest.mark.usefixtures("_either_way")
 @pytest.mark.parametrize("tied", [False, True])
 def test_the_order_of_the_rows_changes_nothing(tied):
     random, xy = np.random.default_rng(2), grid(12, 9)

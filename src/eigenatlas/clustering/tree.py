@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import depth_first_order, minimum_spanning_tree
-from sklearn.cluster import ward_tree
+from scipy.sparse.csgraph import depth_first_order
 
 from eigenatlas.arrays import Floats, Integers, Mask
+from eigenatlas.clustering.ward import merges
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,28 +101,11 @@ def _tree(points: Floats, links: Any) -> tuple[Integers, Integers, Floats]:
     n = len(points)
     if n == 1:
         return np.zeros(1, np.intp), np.full(1, -1), np.zeros(1)
-    *_, merged_into, costs = ward_tree(points, connectivity=links, return_distance=True)
-    first, second = sparse.triu(links).nonzero()
-    merges = _first_shared(merged_into, first, second) - n
-    # Each merge is drawn as the link between the most similar rows of its two sides.
-    ranked = np.lexsort([((points[first] - points[second]) ** 2).sum(axis=1), merges])
-    ranks = sparse.csr_array((np.arange(1.0, len(ranked) + 1), (first[ranked], second[ranked])), shape=(n, n))
-    tree = minimum_spanning_tree(ranks).tocoo()
+    first, second, costs = merges(points, links)
+    tree = sparse.csr_array((np.ones(n - 1), (first, second)), shape=(n, n))
     order, parents = depth_first_order(tree, 0, directed=False)
     heights = np.zeros(n)
     # Along links a later merge can be the cheaper one. The last factor keeps such merges in their order.
     rising = np.maximum.accumulate(costs) * (1 + 1e-9 * np.arange(n - 1) / n)
-    below = np.where(parents[tree.row] == tree.col, tree.row, tree.col)
-    heights[below] = rising[merges[ranked][tree.data.astype(np.intp) - 1]]
+    heights[np.where(parents[first] == second, first, second)] = rising
     return order, np.r_[-1, np.argsort(order)[parents[order[1:]]]], heights[order]
-
-
-def _first_shared(merged_into: Integers, first: Integers, second: Integers) -> Integers:
-    """For pairs of rows, the first cluster that holds both. A cluster has a higher number than its parts."""
-    low, high = first.astype(np.intp), second.astype(np.intp)
-    apart = np.arange(len(low))
-    while len(apart):
-        up, other = merged_into[low[apart]], high[apart]
-        low[apart], high[apart] = np.minimum(up, other), np.maximum(up, other)
-        apart = apart[up != other]
-    return high

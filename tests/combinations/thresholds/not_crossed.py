@@ -24,6 +24,7 @@ NOT_CROSSED = {
     "It sizes the work on types and regions, which tests/clustering tries on both sides.": """
         STARTS=10 STARTING_ROWS=5000 JUDGED_ROWS=5000 REFERENCES=39 MOST_TYPES=10 ROWS_PER_TYPE=5 TIE_ROUNDS=32
         MOST_REPEATS=20 FEWEST_REPEATS=4 REPEATED_ROWS=100000 LONGEST_DETOUR=400 MOST_TRAITS=5 MOST_TOLD=12
+        EXACT_ROWS=1000
     """,
     "It sizes the search for outliers, which test_robust.py and test_outliers.py try on both sides.": """
         FEWEST_SAMPLED_ROWS=256 DIRECTIONS=100 MOST_SCREENING_AXES=10 ROWS_PER_AXIS=10 FEWEST_SCREENED_ROWS=8

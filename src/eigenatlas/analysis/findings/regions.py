@@ -15,8 +15,9 @@ from eigenatlas.analysis.findings.grouping import (
 )
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.errors import InputError
-from eigenatlas.notes import Setting
+from eigenatlas.notes import Note, Setting
 from eigenatlas.options import at_least, whole_table_option
+from eigenatlas.phrases import counted
 
 if TYPE_CHECKING:
     from eigenatlas.analysis.component_result import Analysis
@@ -93,4 +94,7 @@ class RegionsFinding(GroupingFinding):
             seed=settings.seed,
         )
         analysis.notes.extend(found.notes)
+        if minimum is None and (single := int((found.sizes == 1).sum())):
+            alone = f"{counted(single, 'region is', 'regions are')} a single place. "
+            analysis.notes.append(Note(alone, Setting("min_region"), " asks for larger ones."))
         return Grouping(analysis, found)
