@@ -131,3 +131,33 @@ def test_the_report_has_its_sections_and_no_other_column(run):
 def test_write_report_takes_what_apply_file_gives():
     applied = ea.apply_file(ea.PCA(2, missing="drop").fit(areas(0)[VARIABLES]), "later.csv")
     assert [path.stem for path in ea.write_figures(applied, "figures", "svg")] == ["biplot", "t2-q"]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_models_types_are_counted(later, stream):
+    model = ea.analyze(areas(0), VARIABLES, types=3, mapped=0, null="rows", resamples=0).model
+    applied = ea.apply_file(model, "later.csv", stream=stream).analysis
+    counts = model.apply(later)["type"].value_counts()
+    assert applied.json()["classes"]["type"].to_dict() == counts.to_dict()
+    assert f"puts {counts.iloc[0]} in type" in applied.sentences("classes")[0]
+    assert "Types" in [each.title for each in document_of(applied).sections]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "multispati", "index": "all", "shuffles": 0},
+        {"method": "spatialpca", "quantiles": 3, "bandwidth": 3},
+        {"method": "gwpca", "bandwidth": 40, "shuffles": 0},
+    ],
+    ids=lambda options: options["method"],
+)
+def test_every_method_gives_its_own_rows_their_columns_and_a_report(later, options):
+    analysis = ea.analyze(later, VARIABLES, components=2, null="rows", multivariate=False, **options)
+    ea.write(later.dropna(), "complete.gpkg")
+    applied = ea.apply_file(analysis, "complete.gpkg").analysis
+    fitted, found = analysis.columns().drop(index=7).reset_index(drop=True), applied.columns()
+    names = list(found.filter(regex="_(rank|quantile|box)$"))
+    assert len(names) == 2 + 2 * ("quantiles" in options) + ("index" in options)
+    pd.testing.assert_frame_equal(found[names], fitted[names])
+    assert "clusters" in [each.anchor for each in document_of(applied).sections]

@@ -237,6 +237,11 @@ class Analysis(Result[Settings]):
         return getattr(self.found("regions"), "groups", None)
 
     @property
+    def group_labels(self) -> list[pd.Series]:
+        """Each row's type and its region, as far as there are several."""
+        return [each.labels for each in (self.types, self.regions) if each is not None and each.count > 1]
+
+    @property
     def rows_judged(self) -> bool:
         """Whether every row was checked against the limits for T² and Q."""
         return self.found("odd_rows").count is not None

@@ -112,6 +112,11 @@ class Application(Analysis):
         return RowDiagnostics(table, *limits(self.pca, alpha, training=False), alpha)
 
     @property
+    def group_labels(self) -> list[pd.Series]:
+        results, own = self.inputs.results, f"{self.settings.ranked}_quantile"
+        return [results[name] for name, dtype in results.dtypes.items() if dtype.kind == "i" and name != own]
+
+    @property
     def rows(self) -> int:
         return int(self.found("scored").rows)
 

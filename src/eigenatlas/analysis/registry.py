@@ -85,6 +85,7 @@ APPLYING = Workflow(
         new_rows.ScoredFinding(),
         new_rows.PlacedFinding(),
         new_rows.NewRankingFinding(),
+        new_rows.ClassesFinding(),
         new_rows.NewBandsFinding(),
         new_rows.NewGeographyFinding(),
         new_rows.NewOddRowsFinding(),

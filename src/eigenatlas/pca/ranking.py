@@ -23,6 +23,7 @@ from eigenatlas.validation import Seed, fraction, seed_of
 # How the sum of all kept components is asked for, and what it is then called.
 ALL, SUM_NAME = "all", "index"
 DRAWS_WITHOUT_BOOTSTRAP = 400
+LEAST_RELIABILITY = 0.1
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -179,6 +180,7 @@ def ranked_index(
         errors = np.asarray(table.aligned(errors, "the errors"), dtype=float)[scored]
         if errors.ndim != 1 or not ((errors >= 0) & (errors < np.inf)).all():
             raise InputError("errors must be one number, zero or more, for each row that has a score.")
+        errors = errors / np.sqrt(_reliability(scores[scored], errors))
     if bootstrap is not None and scored.any():
         if bootstrap.gap_models:
             gappy = np.where(np.isnan(read(subset(table.matrix, scored))), np.nan, rows)
@@ -220,6 +222,17 @@ def rank_table(
     for name, each in zip(("rank", "rank_low", "rank_high"), ranks, strict=True):
         result[name] = pd.arrays.IntegerArray(each, each == 0)
     return result.assign(**{str(name): column.array for name, column in groups.items()})
+
+
+def _reliability(scores: Floats, errors: Floats) -> float:
+    """The share of the scores' variance that is not error.
+
+    Adding errors spreads all the rows further apart, so each one moves by fewer ranks than it should. Dividing
+    the errors by the root of this share makes up for that, exactly so for normal scores with equal errors.
+    """
+    if len(scores) < 2 or not (variance := scores.var(ddof=1)):
+        return 1.0
+    return max(float(1 - np.mean(errors**2) / variance), LEAST_RELIABILITY)
 
 
 def _belongs_to(bootstrap: Any, pca: PCA) -> bool:

@@ -111,7 +111,7 @@ class Classes:
         palette = colors.ramp(colors.QUANTILES, min(count, SHADES), 0.1, 0.9)
         if count > MOST_LISTED_QUANTILES:
             return cls.scaled(data, 0.5, count + 0.5, palette, title_of(groups))
-        names = ["1 (lowest)", *map(str, range(2, count)), f"{count} (highest)"]
+        names = ["1: lowest", *map(str, range(2, count)), f"{count}: highest"]
         return cls.of(np.nan_to_num(data) - 1, list(map(ClassStyle, names, palette)), title_of(groups))
 
     @classmethod

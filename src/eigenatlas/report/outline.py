@@ -81,6 +81,7 @@ PARTS = {
         Part("bands", spectra.curves_section),
         Part("scored", new_rows.scores_section, new_rows.first_rows),
         Part("placed", new_rows.index_section, new_rows.group_tables),
+        Part("classes", new_rows.classes_section),
         Part("geography", clusters.section, clusters.terminal),
         Part("odd_rows", odd.section),
         Part(None, summary.notes),

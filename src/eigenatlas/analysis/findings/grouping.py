@@ -123,11 +123,6 @@ def traits(departures: pd.Series, preposition: str) -> str:
     return ", and ".join(f"{side} {preposition} {listed(names, None)}" for side, names in sides)
 
 
-def found_groups(analysis: Analysis) -> list[pd.Series]:
-    """Each row's type and its region, as far as there are several."""
-    return [each.labels for each in (analysis.types, analysis.regions) if each is not None and each.count > 1]
-
-
 def scores_to_group(analysis: Analysis) -> pd.DataFrame:
     """The kept scores, on one footing for all rows, and each with its own variance."""
     if analysis.method.has_local_scores:

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from eigenatlas.pca import RankedIndex
 
 ROWS_SHOWN = 30
+CLASSES_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,18 +191,50 @@ class PlacedFinding(Finding["Application", Placed]):
 
     def sentences(self, analysis: Application, placed: Placed, /) -> Iterator[str]:
         one, many = analysis.row_nouns
-        these = f"This {one} lies" if analysis.rows == 1 else f"On average these {many} lie"
+        weight = analysis.roles.row_weights
+        average = "On average" if weight is None else f"Weighted by {weight},"
+        these = f"This {one} lies" if analysis.rows == 1 else f"{average} these {many} lie"
         yield f"{these} at percentile {placed.mean_percentile:.1f} of the fit's {many} on {analysis.index_phrase}."
         if (count := len(placed.rows)) > 1 and analysis.rows == 1:
             yield f"It is in group {placed.rows.argmax() + 1:,} of {count:,}, where 1 is the lowest."
         elif count > 1:
-            weight = analysis.roles.row_weights
             whole = "them are" if weight is None else f"{weight} is"
             (low, high), rows = map(percent, placed.shares[[0, -1]]), counted(int(placed.rows[-1]), one, many)
             yield (
                 f"By the fit's cut points, {high} of {whole} in the highest of its {count:,} groups ({rows}), "
                 f"and {low} in the lowest."
             )
+
+
+class ClassesFinding(Finding["Application", "pd.Series"]):
+    """How many rows the model puts in each of its other classes, such as types. They go by column and class."""
+
+    name = "classes"
+    streams = True
+
+    def applies(self, inputs: NewRows, /) -> bool:  # type: ignore[override]
+        return bool(inputs.model.classifiers.keys() - {"ranking"})
+
+    def summarize(self, batch: Application, /) -> Counter[Any]:
+        found = ((labels.name, labels.value_counts()) for labels in batch.group_labels)
+        return Counter({(name, number): rows for name, counts in found for number, rows in counts.items()})
+
+    def compute(self, analysis: Application, /) -> pd.Series | None:
+        import pandas as pd
+
+        counts = analysis.summary(self)
+        return pd.Series(counts, name="rows").sort_index() if counts else None
+
+    def json(self, _analysis: Application, counts: pd.Series, /) -> dict[str, Any]:
+        return {"classes": {name: counts[name] for name in counts.index.unique(0)}}
+
+    def sentences(self, analysis: Application, counts: pd.Series, /) -> Iterator[str]:
+        for name in counts.index.unique(0):
+            largest = counts[name].sort_values(ascending=False, kind="stable")
+            parts = [f"{rows:,} in {name} {number}" for number, rows in largest.head(CLASSES_NAMED).items()]
+            if rest := largest.iloc[CLASSES_NAMED:].sum():
+                parts.append(f"{rest:,} in others")
+            yield f"Of the {analysis.row_nouns[1]}, the model puts {listed(parts, limit=None)}."
 
 
 class NewRankingFinding(RankingFinding):

@@ -6,7 +6,6 @@ from dataclasses import asdict
 import numpy as np
 
 from eigenatlas.analysis.findings.geography import Geography
-from eigenatlas.analysis.findings.grouping import found_groups
 from eigenatlas.arrays import Floats
 from eigenatlas.autocorrelation import LocalResult
 from eigenatlas.autocorrelation.results import NOT_SIGNIFICANT
@@ -49,7 +48,7 @@ def group_colorings(shown: Shown) -> list[Json]:
     analysis = shown.analysis
     own = by_group(shown)
     found = [] if own is None else [{"name": analysis.roles.label(str(analysis.roles.group))} | own]
-    for labels in found_groups(analysis):
+    for labels in analysis.group_labels:
         found.append({"name": str(labels.name).capitalize()} | by_class(Classes.groups(labels), shown))
     return found
 

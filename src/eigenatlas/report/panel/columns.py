@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from eigenatlas.analysis.findings.grouping import found_groups
 from eigenatlas.analysis.findings.ranking import rank_columns
 from eigenatlas.analysis.model import diagnostic_columns
 from eigenatlas.data.names import distinct
@@ -41,7 +40,7 @@ def _named_columns(shown: Shown) -> Iterator[tuple[str, pd.Series]]:
     if analysis.index is not None:
         for name, column in rank_columns(analysis, analysis.index).items():
             yield "index" if name == analysis.index.name else "rank", column
-    yield from (("class", labels) for labels in found_groups(analysis))
+    yield from (("class", labels) for labels in analysis.group_labels)
     if analysis.geography is not None:
         for name, result in analysis.geography.clusters.items():
             yield "cluster", result.table["cluster"].rename(f"{name}_cluster")
