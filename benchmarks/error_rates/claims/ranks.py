@@ -11,11 +11,15 @@ import eigenatlas as ea
 from benchmarks.error_rates import data
 from benchmarks.error_rates.data import FACTOR_LOADINGS, Random
 from benchmarks.error_rates.simulation import Claim, Simulation
+from eigenatlas.analysis.applying import apply_model
+from eigenatlas.data.dataset import as_dataset
+from eigenatlas.data.source import TableSource
 
 RANK = Claim("The interval covers the rank of a row's true values", 0.95, at_least=True)
 NOISIEST = Claim("The same in the tenth of rows with the widest margins", 0.95, at_least=True)
 LIKELY = Claim("A row with a chance of 90% or more is in the top fifth", 0.9, at_least=True)
 UNLIKELY = Claim("A row with a chance of 10% or less is in it", 0.1)
+APPLIED = Claim("The first of these two for `apply`, against the model's cut point", 0.9, at_least=True)
 
 ROWS = 400
 NAMES = [f"v{number}" for number in range(len(FACTOR_LOADINGS))]
@@ -33,7 +37,7 @@ def trial(size: float, kind: str, place: str | None, random: Random) -> dict[Cla
     if kind in (SKEWED, LOGGED):
         true = np.exp(0.5 * true)
         errors = 0.5 * errors * true
-    measured = true + random.normal(0, errors)
+    exact, measured = pd.DataFrame(true, columns=NAMES), true + random.normal(0, errors)
     if kind == LOGGED:
         measured = true * np.exp(random.normal(0, errors / true))
         errors, true = errors * measured / true, np.log(true)
@@ -41,7 +45,7 @@ def trial(size: float, kind: str, place: str | None, random: Random) -> dict[Cla
     table[[f"{name}_moe" for name in NAMES]] = 1.645 * errors
     table["people"] = 1 / spread[:, 0] ** 2 if kind == WEIGHTED else 1.0
     options = {} if place is None else {"weights": data.map_of(place).weights}
-    found = ea.analyze(
+    analysis = ea.analyze(
         table,
         NAMES,
         codebook=pd.DataFrame({"name": NAMES, "direction": "+"}),
@@ -55,7 +59,10 @@ def trial(size: float, kind: str, place: str | None, random: Random) -> dict[Cla
         mapped=0,
         seed=random,
         **options,
-    ).index.table
+    )
+    found = analysis.index.table
+    applied = apply_model(analysis.model, TableSource(as_dataset(table)), None, {}).index.table
+    above_cut = analysis.model.apply(exact)[f"{analysis.index.name}_quantile"].to_numpy(int) == 5
     # The population's eigenvalues, with the errors' variance among the variables' own.
     squares = (FACTOR_LOADINGS**2).sum(axis=0)
     eigenvalues = 1 + (squares - FACTOR_LOADINGS.max(axis=0) ** 2) / (1 + size**2 * np.exp(0.5))
@@ -68,6 +75,7 @@ def trial(size: float, kind: str, place: str | None, random: Random) -> dict[Cla
         NOISIEST: covered[spread[:, 0] > np.quantile(spread, 0.9)],
         LIKELY: in_top[found["top_chance"] >= 0.9],
         UNLIKELY: in_top[found["top_chance"] <= 0.1],
+        APPLIED: above_cut[applied["top_chance"] >= 0.9],
     }
 
 

@@ -1,6 +1,5 @@
 """A component, or the sum of them all, as a ranked index."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ from eigenatlas.validation import Seed, fraction, seed_of
 # How the sum of all kept components is asked for, and what it is then called.
 ALL, SUM_NAME = "all", "index"
 DRAWS_WITHOUT_BOOTSTRAP = 400
-LEAST_RELIABILITY = 0.1
+LEAST_TRUE_SHARE = 0.1
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -114,15 +113,15 @@ class Doubt(NamedTuple):
     """How the scores might have come out instead.
 
     Attributes:
-        draws: How many other outcomes there are.
-        scores: Gives some of them, as draws by the rows that have scores.
+        rows: The scaled values of the rows that have scores.
+        coefficients: Their weights in each draw.
         errors: The standard deviation of the noise that each row gets on top, if there is any.
         level: The confidence of the intervals.
         seed: Seeds the noise.
     """
 
-    draws: int
-    scores: Callable[[slice], Floats]
+    rows: Floats
+    coefficients: Floats
     errors: Floats | None
     level: float
     seed: int
@@ -180,25 +179,21 @@ def ranked_index(
         errors = np.asarray(table.aligned(errors, "the errors"), dtype=float)[scored]
         if errors.ndim != 1 or not ((errors >= 0) & (errors < np.inf)).all():
             raise InputError("errors must be one number, zero or more, for each row that has a score.")
-        errors = errors / np.sqrt(_reliability(scores[scored], errors))
-    if bootstrap is not None and scored.any():
-        if bootstrap.gap_models:
-            gappy = np.where(np.isnan(read(subset(table.matrix, scored))), np.nan, rows)
-            errors = np.hypot(
-                score_errors(bootstrap.gap_models, gappy, weights), 0 if errors is None else errors
-            )
-        variances = pca.explained_variance_ if bootstrap.variances is None else bootstrap.variances
-        drawn = composite.coefficients(bootstrap.coefficients, variances)
-        doubt = Doubt(len(drawn), lambda batch: drawn[batch] @ rows.T, errors, level, seed_of(seed))
-    elif errors is not None:
-        own = scores[scored]
-        doubt = Doubt(
-            DRAWS_WITHOUT_BOOTSTRAP,
-            lambda batch: np.tile(own, (batch.stop - batch.start, 1)),
-            errors,
-            level,
-            seed_of(seed),
-        )
+    if scored.any() and (bootstrap is not None or errors is not None):
+        drawn, filling = np.tile(weights, (DRAWS_WITHOUT_BOOTSTRAP, 1)), None
+        if bootstrap is not None:
+            variances = pca.explained_variance_ if bootstrap.variances is None else bootstrap.variances
+            drawn = composite.coefficients(bootstrap.coefficients, variances)
+            if bootstrap.gap_models:
+                gappy = np.where(np.isnan(read(subset(table.matrix, scored))), np.nan, rows)
+                filling = score_errors(bootstrap.gap_models, gappy, weights)
+        if errors is not None:
+            # Noise on top of noisy scores would spread them further apart than the true ones are, and push
+            # precise rows toward the middle ranks. So each draw keeps only the reliable part of a score.
+            kept = _reliabilities(scores[scored], errors)
+            rows, errors = (rows - rows.mean(axis=0)) * kept[:, None], errors * np.sqrt(kept)
+        noise = errors if filling is None else filling if errors is None else np.hypot(errors, filling)
+        doubt = Doubt(rows, drawn, noise, level, seed_of(seed))
     result = rank_table(
         table.frame(scores, ["score"])["score"], quantiles, table.weights(sample_weight), doubt
     )
@@ -224,15 +219,14 @@ def rank_table(
     return result.assign(**{str(name): column.array for name, column in groups.items()})
 
 
-def _reliability(scores: Floats, errors: Floats) -> float:
-    """The share of the scores' variance that is not error.
-
-    Adding errors spreads all the rows further apart, so each one moves by fewer ranks than it should. Dividing
-    the errors by the root of this share makes up for that, exactly so for normal scores with equal errors.
-    """
+def _reliabilities(scores: Floats, errors: Floats) -> Floats:
+    """For each row, the true scores' variance as a share of that variance and the row's squared error."""
     if len(scores) < 2 or not (variance := scores.var(ddof=1)):
-        return 1.0
-    return max(float(1 - np.mean(errors**2) / variance), LEAST_RELIABILITY)
+        return np.ones(len(scores))
+    # A few rows with huge errors must not decide how much of the variance is true.
+    error = np.average(errors**2, weights=(1 + errors**2 / variance) ** -2)
+    true = max(variance - error, LEAST_TRUE_SHARE * variance)
+    return true / (true + errors**2)
 
 
 def _belongs_to(bootstrap: Any, pca: PCA) -> bool:
@@ -266,11 +260,12 @@ def _redrawn(doubt: Doubt, quantiles: int | None, weights: Floats) -> tuple[Inte
 
     Only each row's best and worst few ranks are kept, so memory does not grow with the draws.
     """
-    tail = max(int((doubt.draws + 1) * (1 - doubt.level) / 2 + 1e-9), 1)
+    draws = len(doubt.coefficients)
+    tail = max(int((draws + 1) * (1 - doubt.level) / 2 + 1e-9), 1)
 
     def rank(batch: slice) -> tuple[Integers, Any]:
         random, ranks = np.random.default_rng([doubt.seed, batch.start]), []
-        for scores in doubt.scores(batch):
+        for scores in doubt.coefficients[batch] @ doubt.rows.T:
             if doubt.errors is not None:
                 scores += doubt.errors * random.standard_normal(len(scores))
             ranks.append(_ranks(scores))
@@ -278,8 +273,8 @@ def _redrawn(doubt: Doubt, quantiles: int | None, weights: Floats) -> tuple[Inte
         return np.column_stack(ranks), top
 
     extremes, times = np.empty((len(weights), 0), dtype=np.int32), np.zeros(len(weights))
-    for ranks, top in in_threads(rank, blocks(doubt.draws, 50), "Rank intervals"):
+    for ranks, top in in_threads(rank, blocks(draws, 50), "Rank intervals"):
         extremes, times = np.sort(np.hstack([extremes, ranks]), axis=1), times + top
         if extremes.shape[1] > 2 * tail:
             extremes = np.hstack([extremes[:, :tail], extremes[:, -tail:]])
-    return extremes[:, tail - 1], extremes[:, -tail], times / doubt.draws
+    return extremes[:, tail - 1], extremes[:, -tail], times / draws
