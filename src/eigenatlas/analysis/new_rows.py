@@ -17,6 +17,7 @@ from eigenatlas.analysis.rows import FitRows
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.pca import RowDiagnostics
 from eigenatlas.pca.limits import limits
 from eigenatlas.pca.ranking import Composite
@@ -72,7 +73,12 @@ class NewRows(Inputs[Settings]):
         return self.model.transformed(values) if self.model.method.reads_values else values
 
     @cached_property
-    def fit_rows(self) -> FitRows:
+    def null(self) -> Null:
+        """Nothing is fitted or resampled, so no neighbours need be found for that."""
+        return EXCHANGEABLE_ROWS
+
+    @cached_property
+    def eligible_rows(self) -> FitRows:
         """The rows that have scores, and their weights if the table has any."""
         used, column = self.results.iloc[:, 0].notna().to_numpy(), self.codebook.row_weights
         if column is None:

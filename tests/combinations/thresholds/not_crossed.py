@@ -30,6 +30,9 @@ NOT_CROSSED = {
         FEWEST_SAMPLED_ROWS=256 DIRECTIONS=100 MOST_SCREENING_AXES=10 ROWS_PER_AXIS=10 FEWEST_SCREENED_ROWS=8
         MOST_READMISSIONS=12 ROWS_FOR_A_LOOK=1024 FEW_VARIABLES=50 MOST_LISTED_ROWS=100 ROWS_FOR_A_MEDIAN=20000
     """,
+    "It sizes the work on an index or a sentence about it, which tests/analysis/test_index.py tries.": """
+        PERCENTILE_STEPS=1000 DRAWS_WITHOUT_BOOTSTRAP=400 MOST_LISTED_QUANTILES=10 NAMED=10 CLASSES_NAMED=5
+    """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
     "It tells categories from a quantity, which tests/analysis/test_groups.py crosses.": "MOST_LEVELS=8 MOST_CODES=20",
     "It judges what a column is, which tests/data tries on both sides.": """
