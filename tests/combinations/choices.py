@@ -120,6 +120,7 @@ def neighbours(needs):
             5, needs=needs | {"shapes": ("polygons",), "--weights": (None, "queen", "rook")}
         ),
         "--attach-islands": option(True, needs=needs),
+        "--merge-places": option(False),
         "--kernel": option("gaussian", "exponential", needs=needs)
         | {kernel: needs | {"--bandwidth": (30, 4500)} for kernel in list(KERNELS)[2:]}
         | {
@@ -185,6 +186,8 @@ FIT = (
         "--model": option("out.model"),
         "--id": option(LABEL, needs=IN_ROWS),
         "--group": option(GROUP, needs=IN_ROWS),
+        # These tables have no periods. tests/analysis/test_periods.py has some.
+        "--time": option("none"),
         "--supplementary": option(f"spare,{GROUP}", needs=PCA | IN_ROWS),
         "--supplementary-rows": option(f"{WAVE}=wc,wf", needs=PCA | IN_ROWS),
         "--row-weights": option(WEIGHT, needs=PCA | IN_ROWS | without("--compare")),
@@ -231,7 +234,7 @@ REPORT = FIT | {"--output": {"out.html": {}}, "--title": option("Tom & <Jerry>")
 
 FOR_NEW_ROWS = (
     *("--id", "--group", "--row-weights", "--level", "--seed", "--mapped", "--style", "--permutations"),
-    *("--alternative", "--alpha", "--correction", "--multivariate", "--match-neighbours"),
+    *("--alternative", "--alpha", "--correction", "--multivariate", "--match-neighbours", "--time"),
 )
 # --index, --quantiles and the options among PREPARING, but for --transpose, go to the fit of the model.
 APPLY = (

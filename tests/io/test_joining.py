@@ -32,6 +32,12 @@ def test_codes_match_however_they_are_stored(ours, theirs):
     pd.testing.assert_frame_equal(pd.DataFrame(joined.drop(columns="geometry")), table)
 
 
+def test_rows_with_one_code_get_one_shape():
+    joined = ea.join(pd.DataFrame({"ID": ["b", "a", "b", "c", "c"]}), shapes(["a", "b"]), "ID")
+    assert joined.geometry.x.fillna(-1).tolist() == [1, 0, 1, -1, -1]
+    assert joined.attrs["notes"][0].endswith("2 rows: 'c'.")
+
+
 def test_unmatched_codes_are_counted_and_shown():
     table = pd.DataFrame({"ID": [3, 9, np.nan, 1, np.nan]})
     table.attrs["notes"] = ["Earlier."]
@@ -46,7 +52,6 @@ def test_unmatched_codes_are_counted_and_shown():
 @pytest.mark.parametrize(
     ("ours", "theirs", "on", "message"),
     [
-        (["a", "b", "a"], ["a", "b"], "ID", "the table has 1 repeated code: 'a'"),
         (["a", "b"], ["x", "y"], "ID", r"No code .*\('a' and 'b'\).*\('x' and 'y'\)"),
         ([1], ["01", "001"], "ID", "No code"),
         (["a"], ["a"], "id", "Did you mean 'ID'"),

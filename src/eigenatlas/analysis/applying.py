@@ -19,6 +19,7 @@ from eigenatlas.analysis.registry import APPLYING
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.data.codebook import NONE, Codebook, Entry, Role
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.draft.panels import find_panel
 from eigenatlas.data.draft.roles import named_roles
 from eigenatlas.data.source import Sink, Source
 from eigenatlas.notes import Note, Setting
@@ -93,7 +94,7 @@ def apply_model(
     source.settle()
     settings = _settings(model, source, asked, has_page)
     notes = list(source.head.notes)
-    codebook = _codebook(model, source.head, settings, notes)
+    codebook = _codebook(model, source, settings, notes)
     source.keep_codes(set(codebook.columns(*LABELS)) - set(read))
     head = source.head
     if not source.is_whole:
@@ -119,6 +120,7 @@ def apply_model(
         asked=asked,
         model_name=model_name,
     )
+    notes += inputs.panel.notes(codebook)
     fitted = ComponentFit(model.estimator, method.described(model.estimator))
     return conclude(
         APPLYING.result_type(APPLYING, inputs, fitted, APPLYING.findings_for(inputs)), source, sink
@@ -142,10 +144,14 @@ def _settings(model: Model, source: Source, asked: Mapping[str, Any], has_page: 
     return APPLYING.settings.of(options | {"odd_alpha": model.odd_alpha})
 
 
-def _codebook(model: Model, head: Dataset, settings: Settings, notes: list[str]) -> Codebook:
+def _codebook(model: Model, source: Source, settings: Settings, notes: list[str]) -> Codebook:
     """The model's own rows, under its own names, and the columns of the table that the settings name."""
+    head = source.head
     named = named_roles(head, settings.column_choices, {})
     roles = {role: named.get(role, []) for role in NAMING.values()} | {Role.VARIABLE: list(model.columns)}
+    if source.is_whole:
+        roles |= {role: named.get(role, []) for role in (Role.TIME, Role.PERIOD)}
+        find_panel(head, settings.column_choices, {}, roles)
     entries = {name: Entry(name) for name in head.columns}
     absent = []
     for name, label, error in model.codebook[["name", "label", "error"]].itertuples(index=False):

@@ -17,6 +17,7 @@ from eigenatlas.analysis.result import MOST_NOTABLE_ROWS, Result
 from eigenatlas.analysis.rows import FitRows
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.arrays import Floats, Integers, Mask
+from eigenatlas.data.places import Places
 from eigenatlas.errors import InputError
 from eigenatlas.pca import PCA, Bootstrap, RankedIndex, RowDiagnostics
 from eigenatlas.pca.ranking import Composite
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from eigenatlas.analysis.findings.bands import Spectra
     from eigenatlas.analysis.findings.geography import Geography
     from eigenatlas.analysis.findings.odd_rows import OddRows
+    from eigenatlas.analysis.findings.periods import PeriodComparison
     from eigenatlas.clustering import Regions, Types
 
 
@@ -71,6 +73,9 @@ class Analysis(Result[Settings]):
     def fit_rows(self) -> FitRows:
         """Which rows the fit used, and their weights."""
         return self.inputs.fit_rows
+
+    def _fitted_rows(self) -> Any:
+        return self.fit_rows.used
 
     @property
     def pca(self) -> PCA:
@@ -150,15 +155,35 @@ class Analysis(Result[Settings]):
     @cached_property
     def labels(self) -> pd.Series:
         """What each row is called: its ``id``, or else a text index, or else its number counting from 1."""
+        return self.labels_from(self.roles.ids)
+
+    def labels_from(self, ids: list[str]) -> pd.Series:
+        """The same, if these columns were the ``id``."""
         index = self.dataset.table.index
-        if self.roles.ids:
-            columns = (self.inputs.original[name].convert_dtypes() for name in self.roles.ids)
+        if ids:
+            columns = (self.inputs.original[name].convert_dtypes() for name in ids)
             first, *others = (column.astype(str).where(column.notna(), "(no name)") for column in columns)
-            return first.str.cat(others, sep=", ").rename(", ".join(self.roles.ids)) if others else first
+            return first.str.cat(others, sep=", ").rename(", ".join(ids)) if others else first
         if pd.api.types.is_integer_dtype(index.dtype):
             numbers = index + 1 if index.name is None else index
             return pd.Series(numbers, index, name=index.name or "row")
         return pd.Series(index.to_flat_index().map(str), index, name=index.name or "row")
+
+    def place_names(self, places: Places) -> pd.Series:
+        """What each place is called, by position: its ids without the time, or else the name of one of its rows."""
+        ids = [name for name in self.roles.ids if name not in self.roles.period]
+        names = places.pick(self.labels_from(ids)).reset_index(drop=True).astype(str)
+        noun = ", ".join(map(self.roles.label, ids)) or f"the place of {self.row_heading}"
+        return names.mask(names.str.isdigit(), f"{noun} " + names)
+
+    @property
+    def resampled_groups(self) -> pd.Series | None:
+        """What resampling draws whole: the user's groups, or else places that have several rows."""
+        table, places = self.dataset.table, self.inputs.places
+        if self.roles.resample_by is not None:
+            return table[self.roles.resample_by]
+        is_drawn = places.repeat and len(places) > 1 and self.settings.null != "rows"
+        return pd.Series(places.codes, table.index) if is_drawn else None
 
     @property
     def supplementary(self) -> Supplementary:
@@ -184,6 +209,11 @@ class Analysis(Result[Settings]):
     def geography(self) -> "Geography | None":
         """Where the components cluster, or None without shapes or weights."""
         return self.found("geography")
+
+    @property
+    def periods(self) -> "PeriodComparison | None":
+        """Each period's ranks, and the change from first to last, or None for a table without periods."""
+        return self.found("periods")
 
     @property
     def spectra(self) -> "Spectra | None":
@@ -239,7 +269,8 @@ class Analysis(Result[Settings]):
     @property
     def group_labels(self) -> list[pd.Series]:
         """Each row's type and its region, as far as there are several."""
-        return [each.labels for each in (self.types, self.regions) if each is not None and each.count > 1]
+        found = map(self.found, ("types", "regions"))
+        return [each.labels for each in found if each is not None and each.groups.count > 1]
 
     @property
     def rows_judged(self) -> bool:
@@ -328,9 +359,15 @@ class Analysis(Result[Settings]):
 
     @property
     def facts(self) -> list[str]:
+        periods = self.inputs.panel.periods
         kind = "" if self.spatial is None else f"{self.method.title} "
         return [
             self.rows_phrase(*self.row_nouns),
+            *(
+                []
+                if periods is None
+                else [f"{len(periods)} periods, {periods.names[0]} to {periods.names[-1]}"]
+            ),
             self.variables_phrase,
             counted(self.scores.shape[1], f"{kind}component"),
         ]

@@ -38,7 +38,9 @@ class IndexScale:
             raise ValueError("its index has no percentiles for its scores")
 
     @classmethod
-    def of(cls, composite: Composite, scores: Floats, weights: Floats, quantiles: int | None) -> "IndexScale":
+    def of(
+        cls, composite: Composite, scores: Floats, weights: Floats | None, quantiles: int | None
+    ) -> "IndexScale":
         """That of rows with these scores on the index."""
         whole = Distribution.of(scores, weights)
         kept, cuts = whole.thinned(PERCENTILE_STEPS), whole.cut_points(quantiles or 1)

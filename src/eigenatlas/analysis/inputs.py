@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import pandas as pd
 
 from eigenatlas.analysis.first_pass import Totals
 from eigenatlas.analysis.methods import Method
+from eigenatlas.analysis.panel import Panel
 from eigenatlas.analysis.plan import Plan
 from eigenatlas.analysis.rows import FitRows, RowCounts
 from eigenatlas.analysis.settings import Settings, SharedSettings
-from eigenatlas.data.codebook import Codebook
+from eigenatlas.data.codebook import Codebook, Role
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.parsing import as_read_by
+from eigenatlas.data.places import Places
+from eigenatlas.data.shapes import shapes_of
 from eigenatlas.linalg.null import Null
 from eigenatlas.pca import survey_weights
 
@@ -100,19 +104,52 @@ class Inputs(Generic[S]):
             return FitRows(rows.used, survey_weights(rows.weights))
         return FitRows(rows.used, rows.weights * (self.totals.moments.rows / self.totals.moments.weight))
 
+    @cached_property
+    def panel(self) -> Panel:
+        """Which rows are the same place, and when. A batch of a streamed table cannot tell."""
+        if not self.is_whole:
+            return Panel.of_single_rows(self.dataset.table.index)
+        return Panel.of(self.dataset, self.codebook, self.settings.merge_places)
+
     @property
+    def places(self) -> Places:
+        """The units of every spatial statistic. They are the rows, unless some share a shape or a key."""
+        return self.panel.places
+
+    @cached_property
+    def place_table(self) -> pd.DataFrame:
+        """One row of the table for each place."""
+        return self.places.pick(self.dataset.table)
+
+    @cached_property
+    def place_shapes(self) -> Any:
+        """One shape for each place, or None."""
+        return shapes_of(self.place_table)
+
+    @cached_property
+    def place_values(self) -> pd.DataFrame:
+        """The values, or if places repeat, each one's mean over its rows in the fit."""
+        return self.places.mean(self.values, self.fit_rows.used) if self.places.repeat else self.values
+
+    @cached_property
     def neighbour_settings(self) -> S:
-        """The settings less a kernel that the method takes for itself."""
+        """The settings less a kernel that the method takes for itself, and with any given weights among places."""
+        settings = self.settings
+        if self.places.repeat and not isinstance(settings.weights, str | PathLike | None):
+            from eigenatlas.analysis.neighbours import among_places
+
+            keys = self.dataset.table[self.codebook.columns(Role.PLACE)]
+            settings = replace(settings, weights=among_places(settings.weights, self.places, keys))
         if self.method.has_own_kernel:
-            return replace(self.settings, kernel=None, bandwidth=None, adaptive=None)
-        return self.settings
+            return replace(settings, kernel=None, bandwidth=None, adaptive=None)
+        return settings
 
     @cached_property
     def weights(self) -> "Weights":
-        """The rows' neighbours."""
+        """The places' neighbours."""
         from eigenatlas.analysis.neighbours import build_weights
 
-        return build_weights(self.dataset.table, self.neighbour_settings, self.notes)
+        return build_weights(self.place_table, self.neighbour_settings, self.notes)
 
     @cached_property
     def null(self: "Inputs[Settings]") -> Null:

@@ -20,6 +20,7 @@ class NeighbourOptions(TypedDict, total=False):
     weights: Any
     tolerance: float | None
     attach_islands: bool
+    merge_places: bool
     kernel: str | None
     bandwidth: float | None
     adaptive: bool | None
@@ -30,6 +31,7 @@ class NeighbourOptions(TypedDict, total=False):
 class RowOptions(NeighbourOptions, total=False):
     id: Names | None
     group: str | None
+    time: Names | None
     row_weights: str | None
     level: float
     mapped: int

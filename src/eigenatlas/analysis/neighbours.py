@@ -1,11 +1,16 @@
 """The spatial weights that the settings ask for."""
 
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from eigenatlas import weights as builders
 from eigenatlas.analysis.settings import SharedSettings
+from eigenatlas.arrays import Mask
+from eigenatlas.data.places import Places
 from eigenatlas.data.shapes import require_shapes, shapes_of
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting
@@ -29,6 +34,45 @@ def build_weights(table: pd.DataFrame, settings: SharedSettings, notes: list[str
         )
         notes.append(Note(f"{counted(islands, 'row has', 'rows have')} no neighbours. ", remedy))
     return weights
+
+
+def among_places(given: Any, places: Places, keys: pd.DataFrame) -> Weights:
+    """The user's weights between places. They may be for all rows, for one row of each place, or go by its key.
+
+    Two places get the mean weight of the links between their rows, and links within a place are dropped.
+    """
+    weights, codes = builders.as_weights(given), pd.Series(places.codes, places.index)
+    if weights.labelled and weights.n < len(codes):
+        by_key = (codes.set_axis(column)[~column.duplicated().to_numpy()] for _, column in keys.items())
+        known = (
+            each for each in (*by_key, codes) if each.index.is_unique and weights.index.isin(each.index).all()
+        )
+        codes = next((each.loc[weights.index] for each in known), codes)
+    members = sparse.csr_array(
+        (np.ones(weights.n), (np.asarray(weights.align(codes, "the table")), np.arange(weights.n))),
+        (len(places), weights.n),
+    )
+    sums, counts = (members @ each @ members.T for each in (weights.sparse, weights.sparse.astype(bool)))
+    links = sparse.csr_array(sums * counts.power(-1))
+    links = sparse.csr_array(links - sparse.diags_array(links.diagonal()))
+    links.eliminate_zeros()
+    # A product with a reciprocal can miss 1 by rounding, and a GAL file takes nothing else.
+    links.data[np.isclose(links.data, 1, rtol=1e-14, atol=0)] = 1
+    return Weights.adopt(links, places.index[places.delegates], weights.description, weights.notes)
+
+
+def among_present(weights: Weights, table: pd.DataFrame, settings: SharedSettings, present: Mask) -> Weights:
+    """The weights as they would be built if only the present places existed. The others keep their position."""
+    shapes, is_given = shapes_of(table), not isinstance(settings.weights, str | None)
+    # A statistic drops the places without a value, and that alone gives the borders between the rest.
+    by_borders = settings.weights in (None, "queen", "rook") and not (
+        settings.attach_islands or settings.kernel
+    )
+    if present.all() or is_given or (by_borders and shapes.geom_type.str.contains("Polygon").any()):
+        return weights
+    own, rows = build_weights(table[present], settings, []).sparse.tocoo(), np.flatnonzero(present)
+    links = sparse.csr_array((own.data, (rows[own.row], rows[own.col])), weights.sparse.shape)
+    return Weights.adopt(links, weights.labels, weights.description)
 
 
 def _weighted(weights: Weights, table: pd.DataFrame, settings: SharedSettings) -> Weights:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from eigenatlas.analysis.inputs import Inputs
 from eigenatlas.analysis.settings import NEIGHBOURS, Settings
-from eigenatlas.data.shapes import require_shapes, shapes_of
+from eigenatlas.data.codebook import Role
+from eigenatlas.data.shapes import require_shapes
 from eigenatlas.errors import InputError
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.notes import Note, Setting, caution
@@ -15,8 +16,27 @@ INDEPENDENT = (
 
 
 def choose_null(inputs: Inputs[Settings]) -> Null:
-    """The spatial null if the rows have shapes or weights, unless the user says that they are independent."""
-    settings, shapes = inputs.neighbour_settings, shapes_of(inputs.dataset.table)
+    """That of the places, and of their repeated rows, unless the user says that the rows are independent."""
+    null, places = null_of_places(inputs), inputs.places
+    if inputs.settings.null == "rows":
+        return null
+    if not inputs.is_whole and inputs.codebook.columns(Role.PLACE):
+        repeated = "Took the rows to be independent although places recur, so too many components may seem to matter. "
+        inputs.notes.append(
+            caution(repeated, Setting("stream", False), " follows the places, given the memory.")
+        )
+    if not places.repeat:
+        return null
+
+    from eigenatlas.spatial import SpatialNull
+    from eigenatlas.spatial.null.places import PlaceNull
+
+    return PlaceNull(places.codes, inputs.panel.times, null if isinstance(null, SpatialNull) else None)
+
+
+def null_of_places(inputs: Inputs[Settings]) -> Null:
+    """The spatial null if the places have shapes or weights, unless the user says that they are independent."""
+    settings, shapes = inputs.neighbour_settings, inputs.place_shapes
     if settings.null == "spatial" and settings.weights is None:
         require_shapes(inputs.dataset.table, Setting("null", "spatial"))
     if settings.null == "rows" or (shapes is None and settings.weights is None):
@@ -34,7 +54,7 @@ def choose_null(inputs: Inputs[Settings]) -> Null:
             return SpatialNull(inputs.weights, shapes)
         # No map will show these neighbours, so their notes are not passed on.
         links = replace(settings, kernel=None, bandwidth=None, adaptive=None)
-        return SpatialNull(build_weights(inputs.dataset.table, links, []), shapes)
+        return SpatialNull(build_weights(inputs.place_table, links, []), shapes)
     except InputError as error:
         if settings.null or settings.chosen(NEIGHBOURS):
             raise

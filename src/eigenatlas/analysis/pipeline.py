@@ -29,6 +29,7 @@ def run(
     """
     method = workflow.method_for(settings)
     inputs = prepare(source, settings, method)
+    inputs.notes += inputs.panel.notes(inputs.codebook)
     findings = workflow.findings_for(inputs)
     if method.needs_weights or any(each.needs_weights for each in findings):
         _ = inputs.weights

@@ -15,6 +15,7 @@ from eigenatlas.analysis.findings.maps import MapsFinding
 from eigenatlas.analysis.findings.meaning import MeaningFinding
 from eigenatlas.analysis.findings.method import MethodFinding
 from eigenatlas.analysis.findings.odd_rows import OddRowsFinding
+from eigenatlas.analysis.findings.periods import PeriodsFinding
 from eigenatlas.analysis.findings.ranking import RankingFinding
 from eigenatlas.analysis.findings.regions import RegionsFinding
 from eigenatlas.analysis.findings.regression import RegressionFinding
@@ -64,6 +65,7 @@ COMPONENTS = Workflow(
         RankingFinding(),
         DirectionsFinding(),
         GeographyFinding(),
+        PeriodsFinding(),
         TypesFinding(),
         RegionsFinding(),
         ComparisonFinding(),

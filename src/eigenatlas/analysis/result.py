@@ -83,13 +83,19 @@ class Result(Summarized, Generic[S]):
 
     @property
     def weights(self) -> "Weights | None":
-        """The rows' neighbours, or None if nothing needed any."""
+        """The neighbours, or None if nothing needed any. Rows that are one place have one entry, under one's label."""
         return self.inputs.weights if self.inputs.has_weights else None
 
     @property
     def rows(self) -> int:
         """How many rows the fit used."""
+        if self.inputs.places.repeat:
+            return int((self._fitted_rows() & self.score_columns().iloc[:, 0].notna()).sum())
         return int(self.fitted.estimator.n_samples_)
+
+    def _fitted_rows(self) -> Any:
+        """The rows that were offered to the estimator, which may have been given only their places' means."""
+        return True
 
     @property
     def total_rows(self) -> int:

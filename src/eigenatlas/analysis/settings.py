@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from eigenatlas.data.codebook import CATEGORY, PART, ColumnChoices, Entry, Role
+from eigenatlas.data.codebook import CATEGORY, NONE, PART, ColumnChoices, Entry, Role
 from eigenatlas.geometry.kernel_names import KERNEL_NAMES
 from eigenatlas.notes import Setting
 from eigenatlas.options import Options, Topic, at_least, number_or_text, option, whole_table_option
@@ -128,6 +128,9 @@ class SharedSettings(Options):
     adaptive: bool | None = whole_table_option(
         None, NEIGHBOURS, "Let the kernel's width follow the density of rows. On for GWPCA."
     )
+    merge_places: bool = option(
+        True, COLUMNS, "Count rows that share a shape as one place, with their mean. On by default."
+    )
     seed: int = option(0, CERTAINTY, "The seed of everything random.", "N", parse=int)
 
     def __post_init__(self) -> None:
@@ -216,6 +219,13 @@ class Settings(Preparation, SharedSettings):
         COLUMNS,
         "Numeric or text columns to relate to the components without fitting them.",
         "NAMES",
+        many=True,
+    )
+    time: Sequence[str] = option(
+        (),
+        COLUMNS,
+        "The column of years or dates, to compare periods; or none. By default, one that tells repeated places apart.",
+        "COLUMN",
         many=True,
     )
     row_weights: str | None = option(None, COLUMNS, "A column of survey or population weights.", "COLUMN")
@@ -349,11 +359,13 @@ class Settings(Preparation, SharedSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "time", self.time or ())
         if self.id is not None and len(self.id) == 1:
             object.__setattr__(self, "id", self.id[0])
 
     def needing_all_rows(self) -> list[Setting]:
-        return super().needing_all_rows() + [Setting("null", "spatial")] * (self.null == "spatial")
+        own = [Setting("null", "spatial")] * (self.null == "spatial")
+        return super().needing_all_rows() + own + [Setting("time")] * (self.time not in ((), (NONE,)))
 
     @property
     def method_name(self) -> str:
@@ -390,6 +402,8 @@ class Settings(Preparation, SharedSettings):
                 Role.SUPPLEMENTARY: "supplementary",
             }
         )
+        if self.time != (NONE,):
+            named[Role.PERIOD] = self.time
         if self.supplementary_rows is not None:
             named[Role.ROW_FILTER] = [self.supplementary_rows.partition("=")[0]]
         kinds = {CATEGORY: self.categorical, PART: self.parts}

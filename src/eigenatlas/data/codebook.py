@@ -36,6 +36,9 @@ class Role(StrEnum):
     CLUSTER = "cluster"
     # Its value says which rows are supplementary.
     ROW_FILTER = "row filter"
+    # The time that tells the rows of one place apart, and the key that says which place a row is.
+    PERIOD = "period"
+    PLACE = "place"
     ATTRIBUTE = "attribute"
     RESPONSE = "response"
     PREDICTOR = "predictor"
@@ -144,8 +147,8 @@ def _all(role: Role) -> cached_property[list[str]]:
 class Codebook:
     """Every column of a table with all that was decided about it, spelt as in the table.
 
-    ``variables``, ``ids``, ``supplementary`` and ``predictors`` list their columns in order. The other roles have
-    one column, or None.
+    ``variables``, ``ids``, ``supplementary``, ``period`` and ``predictors`` list their columns in order. The other
+    roles have one column, or None.
 
     Attributes:
         entries: By name, in the table's order.
@@ -164,6 +167,7 @@ class Codebook:
     variables = _all(Role.VARIABLE)
     ids = _all(Role.ID)
     supplementary = _all(Role.SUPPLEMENTARY)
+    period = _all(Role.PERIOD)
     predictors = _all(Role.PREDICTOR)
     id = _only(Role.ID)
     group = _only(Role.GROUP)

@@ -25,7 +25,7 @@ def join(table: pd.DataFrame, shapes: pd.DataFrame, on: str) -> Any:
     Codes match whether they are stored as text or as numbers. A code without an exact match also
     matches one that differs only in leading zeros or letter case. Rows without a match stay, with
     no shape, and are counted in ``attrs["notes"]``. Several shapes with one code become one shape.
-    A code that repeats in the table is an error.
+    Rows with the same code, such as a place's years, get the same shape.
 
     Args:
         table: The rows to place.
@@ -64,13 +64,6 @@ def join_datasets(rows: Dataset, boundaries: Dataset, on: str) -> Dataset:
         ) from None
     wanted, offered = _codes(table[left]), _codes(shapes[right])
     keys, shape_keys = _comparable(wanted, offered)
-    if len(repeated := wanted[keys.duplicated() & keys.notna()].drop_duplicates()):
-        raise InputError(
-            f"The column {left} of {ours} has {counted(len(repeated), 'repeated code')}: {_shown(repeated)}. "
-            "Keep one row for each place. Or join on a column of unique codes, with ",
-            Setting("on"),
-            ".",
-        )
     used = shape_keys.isin(keys.dropna())
     if not used.any():
         raise InputError(
@@ -95,9 +88,8 @@ def join_datasets(rows: Dataset, boundaries: Dataset, on: str) -> Dataset:
     if rows.shapes is not None:
         notes.append(Note(f"The shapes of {theirs} replace those of {ours}."))
     if len(alone := wanted[found < 0]):
-        notes.append(
-            Note(f"There is no shape in {theirs} for {counted(len(alone), 'row')}: {_shown(alone)}.")
-        )
+        codes = _shown(alone[~alone.duplicated() | alone.isna()])
+        notes.append(Note(f"There is no shape in {theirs} for {counted(len(alone), 'row')}: {codes}."))
     if len(spare := offered[~used]):
         notes.append(Note(f"There is no row in {ours} for {counted(len(spare), 'shape')}: {_shown(spare)}."))
     return replace(rows, table=joined, origin=replace(rows.origin, boundaries=theirs), join_key=left).noted(

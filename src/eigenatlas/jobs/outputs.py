@@ -120,7 +120,7 @@ def _save_weights(job: Job, result: Result[Any]) -> list[str]:
         return []
     if weights is None:
         raise InputError(Setting("save_weights"), " has nothing to write: this analysis has no neighbours.")
-    ea.write_weights(weights, options.save_weights, result.dataset.table, id=options.weights_id)
+    ea.write_weights(weights, options.save_weights, result.inputs.place_table, id=options.weights_id)
     if (weights.sparse.data == 1).all():
         return []
     return [

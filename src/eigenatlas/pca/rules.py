@@ -61,11 +61,12 @@ def component_rules(
         pca, _standardized_eigenvalues(pca, X, sample_weight), _null_of(pca, X, sample_weight, null)
     )
     smooth = scree.null.effective_rows(scree.rows) < scree.rows
+    likeness = getattr(scree.null, "likeness", "as smooth on the map")
     criteria = {
         "share": f"the fewest that reach {100 * share:g}% of the variance",
         "kaiser": f"eigenvalues above their average, {scree.total / scree.columns:.4g}",
         "parallel": "eigenvalues above the 95th percentile for independent variables"
-        + " that are as smooth on the map" * bool(smooth),
+        + f" that are {likeness}" * bool(smooth),
         "broken-stick": "shares above the pieces of a stick broken at random",
         "elbow": "those before the bend in the scree plot",
     }

@@ -21,6 +21,9 @@ from .maps import value_map as value_map
 from .moran import moran_scatter as moran_scatter
 from .outliers import t2_q as t2_q
 from .outlines import Outlines as Outlines
+from .periods import courses as courses
+from .periods import period_maps as period_maps
+from .periods import score_paths as score_paths
 from .profiles import parallel_coordinates as parallel_coordinates
 from .ranking import ranks as ranks
 from .scores import biplot as biplot

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -18,20 +17,13 @@ from eigenatlas.plot import colors, marks
 from eigenatlas.plot.basemap import without_shapes
 from eigenatlas.plot.classes import NO_VALUE, Classes, ClassStyle, column, numbers
 from eigenatlas.plot.frame import Frame, padded, widened
+from eigenatlas.plot.grid import HEADING, MOST_PANELS, Grid, head_panel, paint_panel
 from eigenatlas.plot.keys import ColorBar
 from eigenatlas.plot.outlines import Outlines
-from eigenatlas.plot.polylines import Polylines
-from eigenatlas.plot.text import LABEL, LINE, SMALL, Ruler, literal, number
+from eigenatlas.plot.text import LABEL, LINE, Ruler, number
 from eigenatlas.spatial.eigenmaps.fitted import maps_in
-from eigenatlas.validation import whole_number
 
-_MOST_PANELS = 60
 _SHADES = 41
-_WIDTH = 690.0
-_WIDEST_PANEL = 250.0
-_TALLEST_PANEL = 260.0
-_HEADING = LABEL * LINE + SMALL * LINE + 6
-_GAP = 12.0
 # A panel in which fewer than this share of many sites are coloured would look empty.
 _SPOT = 0.003
 
@@ -69,10 +61,10 @@ def map_grid(
     """
     outlines = Outlines.of(geo)
     panels = _panels(maps_in(maps), attribute, notes, outlines)
-    grid = _Grid.of(outlines, len(panels), columns)
+    grid = Grid.of(outlines, len(panels), columns)
     titles = [str(panel.name) for panel in panels]
     is_folded = Ruler().widest(titles, LABEL) > grid.panel[0]
-    grid = replace(grid, heading=_HEADING + is_folded * LABEL * LINE)
+    grid = replace(grid, heading=HEADING + is_folded * LABEL * LINE)
     frame = Frame(ax, *grid.size)
     frame.ax.set_axis_off()
     frame.equal((0, grid.size[0]), (-grid.size[1], 0))
@@ -84,14 +76,10 @@ def map_grid(
     for place, panel in enumerate(panels):
         shares = (panel.deviations / (common if shared else panel.reach)).clip(-1, 1)
         codes = np.where(np.isnan(shares), -1, np.round((shares + 1) / 2 * (_SHADES - 1)))
-        _paint(frame, outlines, Classes.of(codes, looks), grid, place)
-        if not len(outlines.rings.rows):
-            # Maps of points have no outline, so lines are needed to separate the panels.
-            x, y = grid.border(place).T
-            marks.line(frame, x, y, colors.RULE, 0.5, clip_on=False)
+        paint_panel(frame, outlines, Classes.of(codes, looks), grid, place)
         if 0 < np.count_nonzero(np.abs(shares) > 0.1) < _SPOT * outlines.n:
             marks.rings(frame, grid.moved(outlines.centers[[np.nanargmax(np.abs(shares))]], place))
-        _head(frame, titles[place], panel.note, grid, place, shrink)
+        head_panel(frame, titles[place], panel.note, grid, place, shrink)
     ends = [f"mean {sign} {number(common, 3)}" for sign in "−+"] if shared else ["far below", "far above"]
     ticks = {0.0: ends[0], 0.5: "mean", 1.0: ends[1]}
     gaps = any(np.isnan(panel.deviations[outlines.has_shape]).any() for panel in panels)
@@ -129,9 +117,9 @@ def _panels(
     maps: Any, attribute: Any, notes: Sequence[str | None] | None, outlines: Outlines
 ) -> list[_Panel]:
     table = pd.DataFrame(align(maps, outlines.index, outlines.n, ("the maps", "the shapes")))
-    if not 0 < table.shape[1] <= _MOST_PANELS:
+    if not 0 < table.shape[1] <= MOST_PANELS:
         raise InputError(
-            f"A grid holds from 1 to {_MOST_PANELS} maps, not {table.shape[1]:,}. Pass some of the columns."
+            f"A grid holds from 1 to {MOST_PANELS} maps, not {table.shape[1]:,}. Pass some of the columns."
         )
     if notes is not None and len(notes) != table.shape[1]:
         raise InputError(f"There are {counted(len(notes), 'note')} for {counted(table.shape[1], 'map')}.")
@@ -141,76 +129,6 @@ def _panels(
         return panels
     own = column(attribute, outlines.index, outlines.n, ("the attribute", "the shapes"))
     return [_Panel.of(own.rename("attribute") if own.name is None else own, None), *panels]
-
-
-@dataclass(frozen=True, eq=False)
-class _Grid:
-    """Where the panels lie, in points right of and below the top left corner."""
-
-    columns: int
-    rows: int
-    panel: tuple[float, float]
-    middle: Floats
-    scale: float
-    heading: float = _HEADING
-
-    @classmethod
-    def of(cls, outlines: Outlines, count: int, columns: int | None) -> "_Grid":
-        low, high = np.reshape(outlines.bounds, (2, 2))
-        spans = np.maximum(high - low, 0.15 * (high - low).max() or 1.0) * (
-            1.12 if len(outlines.points.rows) else 1
-        )
-        if columns is None:
-            most = 2 if spans[0] > 2.2 * spans[1] else 3 if count <= 9 and spans[0] > 0.7 * spans[1] else 4
-            columns = ceil(count / ceil(count / most))
-        columns = min(whole_number("columns", columns), count)
-        width = min((_WIDTH + _GAP) / columns - _GAP, _WIDEST_PANEL * max(1, spans[0] / spans[1]))
-        scale = min(width / spans[0], _TALLEST_PANEL / spans[1])
-        panel = (max(scale * spans[0], min(width, 150)), scale * spans[1])
-        return cls(columns, ceil(count / columns), panel, (low + high) / 2, scale)
-
-    @property
-    def size(self) -> tuple[float, float]:
-        width, height = self.panel
-        return self.columns * (width + _GAP) - _GAP + 1, self.rows * (height + self.heading + _GAP) - _GAP + 1
-
-    def corner(self, place: int) -> tuple[float, float]:
-        row, across = divmod(place, self.columns)
-        return across * (self.panel[0] + _GAP), -row * (self.panel[1] + self.heading + _GAP)
-
-    def border(self, place: int) -> Floats:
-        left, top = self.corner(place)
-        return np.array([[0, 0], [1, 0], [1, -1], [0, -1], [0, 0]]) * self.panel + (left, top - self.heading)
-
-    def moved(self, xy: Floats, place: int) -> Floats:
-        left, top = self.corner(place)
-        return (xy - self.middle) * self.scale + (
-            left + self.panel[0] / 2,
-            top - self.heading - self.panel[1] / 2,
-        )
-
-
-def _paint(frame: Frame, outlines: Outlines, classes: Classes, grid: _Grid, place: int) -> None:
-    def moved(polylines: Polylines) -> Polylines:
-        return replace(polylines, xy=grid.moved(polylines.xy, place))
-
-    drawn = len(frame.ax.collections)
-    marks.shapes(frame, moved(outlines.rings), classes, filled=True, edge=colors.RULE)
-    marks.shapes(frame, moved(outlines.lines), classes, filled=False)
-    marks.dots(frame, moved(outlines.points).xy, classes.take(outlines.points.rows), solid=True, scale=0.75)
-    # Every panel repeats every outline, so it is their total that a file has to hold.
-    vertices = len(outlines.rings.xy) + len(outlines.lines.xy) + 10 * len(outlines.points.xy)
-    if vertices * grid.rows * grid.columns > 2 * marks.MOST_VECTOR_VERTICES:
-        for collection in frame.ax.collections[drawn:]:
-            collection.set_rasterized(True)
-
-
-def _head(frame: Frame, title: str, note: str, grid: _Grid, place: int, shrink: float) -> None:
-    size, (left, top) = max(shrink, 0.6), grid.corner(place)
-    x, y = left + grid.panel[0] / 2, top - (grid.heading - _HEADING) - LABEL * LINE
-    (note,) = frame.ruler.shorten([note], grid.panel[0] * shrink, SMALL * size)
-    frame.ax.text(x, y + 2, title, ha="center", va="bottom", linespacing=1.0, **literal(LABEL * size))
-    frame.ax.text(x, y, note, ha="center", va="top", **literal(SMALL * size, colors.MUTED))
 
 
 def ordination(

@@ -113,7 +113,7 @@ def biplot(
                 f"Arrows: {len(tips)} of {len(every_tip):,} variables, the longest in each direction."
             )
         size = BODY if len(tips) == len(every_tip) <= 12 else SMALL
-        frame = _plane(xy, tips, ovals, titles, size, ax)
+        frame = plane_frame(xy, tips, ovals, titles, size, ax)
     dots(frame, xy, classes)
     frame.finish(" ".join([*notes, gaps]).strip(), legend)
     _name(frame, xy, tips, size, named, colors.PRIMARY if groups is None else colors.MUTED)
@@ -139,8 +139,14 @@ def _furthest(xy: Floats, labels: pd.Series) -> dict[int, str]:
     return {row: row_name(name) for row, name in zip(rows, labels.iloc[rows], strict=True) if pd.notna(name)}
 
 
-def _plane(
-    xy: Floats, tips: pd.DataFrame, ovals: list[Ellipse], titles: list[str], size: float, ax: Axes | None
+def plane_frame(
+    xy: Floats,
+    tips: pd.DataFrame,
+    ovals: list[Ellipse],
+    titles: list[str],
+    size: float,
+    ax: Axes | None,
+    ink: str = colors.INK,
 ) -> Frame:
     """The ellipses and arrows, on equal axes that also hold the rows and leave room for names."""
     frame = Frame(ax, 400, 310)
@@ -157,7 +163,7 @@ def _plane(
     crosshair(frame)
     for oval in ovals:
         frame.ax.add_artist(oval)
-    arrows(frame, ends, colors.INK, 0.8)
+    arrows(frame, ends, ink, 0.8)
     return frame
 
 

@@ -74,7 +74,7 @@ class Subject:
 
     @cached_property
     def outlines(self) -> "plot.Outlines":
-        return plot.Outlines.of(self.analysis.shapes)
+        return plot.Outlines.of(self.analysis.inputs.place_shapes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class MapSubject:
     @cached_property
     def outlines(self) -> "plot.Outlines":
         """The shapes, with as much detail as one map in a grid can show."""
-        return plot.Outlines.of(self.analysis.shapes, PANEL_PIXELS)
+        return plot.Outlines.of(self.analysis.inputs.place_shapes, PANEL_PIXELS)
 
     def columns(self, names: Iterable[str]) -> pd.DataFrame:
         """Columns of the table, under their labels."""

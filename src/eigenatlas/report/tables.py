@@ -111,6 +111,8 @@ def global_moran(geography: Geography) -> Table:
     frame = frame.rename(columns={"statistic": "Moran's I", "expectation": "expected", "p_value": "p"})
     sides = SIDES[geography.settings.alternative]
     caption = "Above the expected value, neighbours have similar scores."
+    if geography.period is not None:
+        caption = f"In {geography.period}. {caption}"
     if geography.is_tested:
         caption += f" The p-values are {sides}."
     else:
@@ -132,7 +134,10 @@ def cluster_counts(geography: Geography) -> Table:
     if geography.is_tested:
         title, classes = "Clusters", "Local Moran class"
         frame["p cutoff"] = [local.cutoff for local in geography.clusters.values()]
-    caption = f"Rows in each {classes}. High-Low is a high score among low neighbours."
+    when = "" if geography.period is None else f" in {geography.period}"
+    caption = (
+        f"{geography.noun.title()}s in each {classes}{when}. High-Low is a high score among low neighbours."
+    )
     return Table(title, frame.rename_axis("component"), caption, "{:.3g}".format)
 
 

@@ -36,12 +36,13 @@ class BootstrapFinding(Finding["Analysis", "toolkit.Bootstrap"]):
         settings, rows, by = analysis.settings, analysis.fit_rows, analysis.roles.resample_by
         if not (resamples := settings.resamples or _unasked(analysis)):
             return None
+        groups = analysis.resampled_groups
         try:
             return toolkit.bootstrap(
                 analysis.pca,
                 rows.of(analysis.values),
                 resamples,
-                groups=None if by is None else rows.of(analysis.dataset.table[by]),
+                groups=None if groups is None else rows.of(groups),
                 sample_weight=rows.weights,
                 level=settings.level,
                 seed=settings.seed,

@@ -54,8 +54,8 @@ class ComparisonFinding(Finding["Analysis", "pd.DataFrame"]):
         # A fitted method lends its bandwidth, which spares a second search.
         fitted = {analysis.method.name: analysis.fitted.estimator}
         table, notes = compare(
-            analysis.values,
-            require_shapes(analysis.dataset.table, COMPARE),
+            analysis.inputs.place_values,
+            require_shapes(analysis.inputs.place_table, COMPARE),
             analysis.inputs.weights,
             min(pca.n_components_, analysis.scores.shape[1]),
             gwpca=fitted.get("gwpca"),

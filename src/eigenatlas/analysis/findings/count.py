@@ -45,7 +45,12 @@ class Count:
         """Whether chance was judged by the spatial null."""
         from eigenatlas.linalg.null import EXCHANGEABLE_ROWS
 
-        return self.pca.null_ is not EXCHANGEABLE_ROWS
+        return getattr(self.pca.null_, "on_map", self.pca.null_) not in (None, EXCHANGEABLE_ROWS)
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether chance was judged with each place's rows kept together."""
+        return self.inputs.places.repeat and self.inputs.settings.null != "rows"
 
     @property
     def effective_rows(self) -> float:
@@ -54,7 +59,7 @@ class Count:
 
     @property
     def is_smooth(self) -> bool:
-        """Whether the map made a difference to the thresholds and intervals."""
+        """Whether the map or the repeats made a difference to the thresholds and intervals."""
         return self.effective_rows < self.pca.effective_samples_
 
 
@@ -72,7 +77,7 @@ class CountFinding(Finding["Analysis", Count]):
             "n_components": analysis.scores.shape[1],
             "components": list(analysis.scores),
             "rules": count.rules["components"],
-            "null": "spatial" if count.is_spatial else "rows",
+            "null": "spatial" if count.is_spatial else "places" if count.has_repeats else "rows",
             "effective_rows": count.effective_rows,
         }
 
@@ -94,15 +99,20 @@ class CountFinding(Finding["Analysis", Count]):
             yield f"{_choice(pca)} The first {kept} are shown all the same, and together hold {held}."
         else:
             yield f"{_choice(pca)} {'It holds' if kept == 1 else 'Together they hold'} {held}."
-        if count.is_spatial:
+        if count.is_spatial or count.has_repeats:
             yield _worth(count)
 
 
 def _worth(count: Count) -> str:
     rows = counted(count.pca.n_samples_, "row")
+    about = round(float(f"{count.effective_rows:.2g}"))
+    if count.has_repeats:
+        places = counted(int(count.inputs.places.having(count.inputs.fit_rows.used).sum()), "place")
+        likeness = "Allowing for likeness within places" + " and between neighbours" * count.is_spatial
+        worth = f"are worth about {about:,} independent ones" if count.is_smooth else "count as independent"
+        return f"{likeness}, the {rows} of {places} {worth}."
     if not count.is_smooth:
         return f"The map adds nothing to chance correlations here, so its {rows} count as independent."
-    about = round(float(f"{count.effective_rows:.2g}"))
     return f"Allowing for likeness between neighbours, the map's {rows} are worth about {about:,} independent ones."
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from eigenatlas.analysis.component_result import Analysis
-    from eigenatlas.arrays import Floats
+    from eigenatlas.arrays import Floats, Mask
     from eigenatlas.autocorrelation import BoxClasses, LocalMoran, LocalResult
+    from eigenatlas.data.places import Places
     from eigenatlas.weights import Weights
 
 MULTIVARIATE_ROW_LIMIT = 5_000
@@ -56,6 +57,12 @@ class ClusterSettings(Settings):
         6, CLUSTERS, "Nearest rows that the neighbour match test compares.", "K", parse=int, check=at_least(1)
     )
 
+    @property
+    def local_test(self) -> dict[str, Any]:
+        """The arguments of a local permutation test."""
+        names = ("permutations", "alternative", "alpha", "correction", "style", "seed")
+        return {name: getattr(self, name) for name in names}
+
 
 @dataclass(frozen=True, eq=False)
 class Geography:
@@ -69,7 +76,11 @@ class Geography:
         boxes: Their box map classes.
         multivariate: The local tests of all variables together, ``"geary"`` and ``"match"``, where they ran.
         settings: The options of the tests.
-        shapes: The rows' shapes, or None if only their neighbours are known.
+        shapes: The places' shapes, or None if only their neighbours are known.
+        places: Which rows are one place. Every table here has a row for each place.
+        period: The period that these statistics are of, if the table has periods.
+        rows: The rows of that period.
+        earlier: The same for the periods before it, from the first on.
     """
 
     weights: Weights
@@ -79,6 +90,36 @@ class Geography:
     multivariate: dict[str, LocalResult]
     settings: ClusterSettings
     shapes: Any
+    places: Places
+    period: str | None = None
+    rows: Mask | None = None
+    earlier: tuple[Geography, ...] = ()
+
+    @property
+    def periods(self) -> tuple[Geography, ...]:
+        """The statistics of every period, from first to last."""
+        return (*self.earlier, self)
+
+    @property
+    def noun(self) -> str:
+        """What sentences call the things on the map."""
+        return "place" if self.places.repeat else "row"
+
+    def by_row(self, part: Callable[[Geography], Any]) -> Any:
+        """A table or column of places, as one for the table's rows. Each row gets that of its own period."""
+        import numpy as np
+        import pandas as pd
+
+        if self.period is None:
+            return self.places.spread(part(self))
+        positions = np.full(len(self.places.codes), -1)
+        for number, each in enumerate(self.periods):
+            positions[each.rows] = number * len(self.places) + self.places.codes[each.rows]
+        return (
+            pd.concat(map(part, self.periods), ignore_index=True)
+            .reindex(positions)
+            .set_axis(self.places.index)
+        )
 
     @property
     def is_tested(self) -> bool:
@@ -87,11 +128,14 @@ class Geography:
 
     @cached_property
     def centres(self) -> Floats:
-        """Where each row lies on the report's maps."""
+        """Where each place lies on the report's maps."""
         return geometry.map_centres(self.shapes)
 
     def columns(self) -> pd.DataFrame:
         """Each row's classes, statistics and p-values, for a file of scores."""
+        return self.by_row(Geography._columns_of_places)
+
+    def _columns_of_places(self) -> pd.DataFrame:
         import pandas as pd
 
         parts = []
@@ -137,7 +181,7 @@ class GeographyFinding(Finding["Analysis", Geography]):
                 )
             return None
         try:
-            return _statistics(analysis, settings)
+            return _of_all_periods(analysis, settings)
         except InputError as error:
             # Shapes that allow no statistic should not cost the user a PCA who never asked for one.
             if asked:
@@ -158,34 +202,83 @@ class GeographyFinding(Finding["Analysis", Geography]):
         }
 
     def sentences(self, analysis: Analysis, geography: Geography, /) -> Iterator[str]:
+        when = "" if geography.period is None else f"In {geography.period}, "
         if not geography.is_tested:
             found = listed(
                 f"{two_decimals(geography.moran['statistic'][name])} for {name}"
                 for name in geography.clusters
             )
-            yield f"Moran's I is {found}. {analysis.method.untested}, so they are mapped without a test."
+            yield f"{when}Moran's I is {found}. {analysis.method.untested}, so they are mapped without a test."
             return
         for name, local in geography.clusters.items():
-            overall = geography.moran.loc[name]
-            pattern = "shows no overall spatial pattern"
-            if overall["p_value"] <= geography.settings.alpha:
-                pattern = "is alike among neighbours" if overall["z"] > 0 else "differs between neighbours"
-            evidence = f"Moran's I {two_decimals(overall['statistic'])}, {p_clause(overall['p_value'])}"
-            yield f"{name} {pattern} ({evidence}). {_clusters_sentence(geography, local.table['cluster'])}"
+            yield f"{when}{name} {pattern_sentences(geography, geography.moran.loc[name], local)}"
 
 
-def _statistics(analysis: Analysis, settings: ClusterSettings) -> Geography:
+def pattern_sentences(
+    geography: Geography,
+    overall: pd.Series,
+    local: LocalMoran,
+    levels: tuple[str, str] = ("high scores", "low scores"),
+) -> str:
+    """What Moran's I and the local tests say of a column, to follow its name."""
+    pattern = "shows no overall spatial pattern"
+    if overall["p_value"] <= geography.settings.alpha:
+        pattern = "is alike among neighbours" if overall["z"] > 0 else "differs between neighbours"
+    evidence = f"Moran's I {two_decimals(overall['statistic'])}, {p_clause(overall['p_value'])}"
+    return f"{pattern} ({evidence}). {_clusters_sentence(geography, local.table['cluster'], levels)}"
+
+
+def _of_all_periods(analysis: Analysis, settings: ClusterSettings) -> Geography:
+    """Each period has statistics of its own, and those of the last one lead."""
+    count, panel = analysis.scores.shape[1], analysis.inputs.panel
+    if settings.mapped < count:
+        mapped = f"Mapped the first {settings.mapped} of {count} components. "
+        analysis.notes.append(Note(mapped, Setting("mapped"), " changes that."))
+    if panel.periods is None:
+        return _statistics(analysis, settings, analysis.notes)
+    found: list[Geography] = []
+    failed: dict[str, InputError] = {}
+    for period, rows in reversed(panel.rows_by_period.items()):
+        own = replace(settings, multivariate=False) if found and not settings.multivariate else settings
+        try:
+            found.append(_statistics(analysis, own, [] if found else analysis.notes, period, rows))
+        except InputError as error:
+            failed[period] = error
+    if not found:
+        raise next(iter(failed.values()))
+    if failed:
+        cause = next(iter(failed.values())).note
+        analysis.notes.append(Note(f"Found no clusters in {listed(reversed(failed))}. ", cause))
+    if found[0].multivariate and not settings.multivariate:
+        only = f"Ran the multivariate local tests for {found[0].period} only. "
+        analysis.notes.append(Note(only, Setting("multivariate", True), " runs them for every period."))
+    return replace(found[0], settings=settings, earlier=tuple(found[:0:-1]))
+
+
+def weights_for(analysis: Analysis, rows: Mask | None) -> Weights:
+    """The neighbours among the places that have any of these rows."""
+    from eigenatlas.analysis.neighbours import among_present
+
+    inputs = analysis.inputs
+    if rows is None:
+        return inputs.weights
+    return among_present(
+        inputs.weights, inputs.place_table, inputs.neighbour_settings, inputs.places.having(rows)
+    )
+
+
+def _statistics(
+    analysis: Analysis,
+    settings: ClusterSettings,
+    notes: list[str],
+    period: str | None = None,
+    rows: Mask | None = None,
+) -> Geography:
     from eigenatlas.autocorrelation.local import moran_quadrants
 
-    weights, scores, notes = analysis.inputs.weights, analysis.scores, analysis.notes
+    inputs, weights = analysis.inputs, weights_for(analysis, rows)
+    scores, test = inputs.places.mean(analysis.scores, rows), settings.local_test
     leading = list(scores.columns[: settings.mapped])
-    if len(leading) < scores.shape[1]:
-        mapped = f"Mapped the first {len(leading)} of {scores.shape[1]} components. "
-        notes.append(Note(mapped, Setting("mapped"), " changes that."))
-    test = {
-        name: getattr(settings, name)
-        for name in ("permutations", "alternative", "alpha", "correction", "style", "seed")
-    }
     moran = autocorrelation.moran(
         scores, weights, settings.style, alternative=settings.alternative, seed=settings.seed
     ).table
@@ -194,10 +287,21 @@ def _statistics(analysis: Analysis, settings: ClusterSettings) -> Geography:
         clusters = {name: moran_quadrants(scores[name], weights, settings.style) for name in leading}
     else:
         clusters = {name: autocorrelation.local_moran(scores[name], weights, **test) for name in leading}
-    multivariate = _multivariate(analysis, settings, test)
+    multivariate = _multivariate(analysis, settings, weights, rows)
     notes += _test_notes([*clusters.values(), *multivariate.values()], notes)
     boxes = {name: autocorrelation.box_classes(scores[name]) for name in leading}
-    return Geography(weights, moran, clusters, boxes, multivariate, settings, analysis.shapes)
+    return Geography(
+        inputs.weights,
+        moran,
+        clusters,
+        boxes,
+        multivariate,
+        settings,
+        inputs.place_shapes,
+        inputs.places,
+        period,
+        rows,
+    )
 
 
 def _test_notes(results: list[LocalResult], earlier: list[str]) -> list[str]:
@@ -210,11 +314,11 @@ def _test_notes(results: list[LocalResult], earlier: list[str]) -> list[str]:
 
 
 def _multivariate(
-    analysis: Analysis, settings: ClusterSettings, test: dict[str, Any]
+    analysis: Analysis, settings: ClusterSettings, weights: Weights, rows: Mask | None
 ) -> dict[str, LocalResult]:
-    values = analysis.values
     if settings.multivariate is False:
         return {}
+    values = analysis.inputs.places.mean(analysis.values, rows)
     if settings.multivariate is None and len(values) > MULTIVARIATE_ROW_LIMIT:
         skipped = (
             "Skipped the multivariate local Geary and the neighbour match test, which are slow above "
@@ -224,11 +328,11 @@ def _multivariate(
         return {}
     results: dict[str, LocalResult] = {}
     try:
-        results["geary"] = autocorrelation.local_geary(values, analysis.inputs.weights, **test)
+        results["geary"] = autocorrelation.local_geary(values, weights, **settings.local_test)
         if analysis.shapes is not None:
             results["match"] = autocorrelation.neighbor_match(
                 values,
-                analysis.shapes,
+                analysis.inputs.place_shapes,
                 settings.match_neighbours,
                 alpha=settings.alpha,
                 correction=settings.correction,
@@ -241,20 +345,20 @@ def _multivariate(
     return results
 
 
-def _clusters_sentence(geography: Geography, cluster: pd.Series) -> str:
+def _clusters_sentence(geography: Geography, cluster: pd.Series, levels: tuple[str, str]) -> str:
     from eigenatlas.analysis.places import whereabouts
 
-    parts = []
-    for label, level in (("High-High", "high"), ("Low-Low", "low")):
+    parts, noun = [], geography.noun
+    for label, level in zip(("High-High", "Low-Low"), levels, strict=True):
         members = (cluster == label).to_numpy()
         if members.any():
             place = "" if geography.shapes is None else f", {whereabouts(geography.centres, members)}"
             parts.append(
-                f"{counted(int(members.sum()), 'row is', 'rows are')} in clusters of {level} scores{place}"
+                f"{counted(int(members.sum()), f'{noun} is', f'{noun}s are')} in clusters of {level}{place}"
             )
     if outliers := int(cluster.isin(["Low-High", "High-Low"]).sum()):
         parts.append(
-            f"{counted(outliers, 'row stands out from its', 'rows stand out from their')} neighbours"
+            f"{counted(outliers, f'{noun} stands out from its', f'{noun}s stand out from their')} neighbours"
         )
     sentence = "; ".join(parts) or "no local cluster is significant"
     return f"{sentence[0].upper()}{sentence[1:]}."

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from eigenatlas.analysis.component_result import Analysis
     from eigenatlas.clustering import Groups
+    from eigenatlas.data.places import Places
 
 GROUPS = Topic(23, "Types and regions")
 MOST_TRAITS = 5
@@ -35,27 +36,42 @@ class Grouping:
     Attributes:
         analysis: The analysis whose rows they are.
         groups: The result of `types` or `regions`.
+        places: What they are groups of: single rows, or places that may have several.
     """
 
     analysis: Analysis
     groups: Groups
+    places: Places
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        """Each row's group."""
+        return self.places.spread(self.groups.labels)
+
+    @property
+    def nouns(self) -> tuple[str, str]:
+        """What sentences call one member, and several."""
+        return ("place", "places") if self.places.repeat else self.analysis.row_nouns
 
     @cached_property
     def means(self) -> pd.DataFrame:
         """Groups by variables, as those were analysed."""
-        return self.groups.means(self.analysis.values).rename_axis(columns="variable")
+        return self.groups.means(self.places.mean(self.analysis.values)).rename_axis(columns="variable")
 
     @cached_property
     def departures(self) -> pd.DataFrame:
         """The same in standard deviations from the mean of all rows."""
-        return self.groups.means(self.analysis.values, standardize=True).rename_axis(columns="variable")
+        return self.groups.means(self.places.mean(self.analysis.values), standardize=True).rename_axis(
+            columns="variable"
+        )
 
     @cached_property
     def typical(self) -> dict[int, list[str]]:
         """The names of each group's most typical rows."""
         nearest, analysis = self.groups.typical(), self.analysis
+        names = analysis.place_names(self.places) if self.places.repeat else analysis.labels
         return {
-            number: list(dict.fromkeys(map(analysis.row_name, analysis.labels.iloc[rows])))
+            number: list(dict.fromkeys(map(analysis.row_name, names.iloc[rows])))
             for number, rows in nearest.groupby(self.groups.noun)["position"]
         }
 
@@ -65,13 +81,13 @@ class Grouping:
         from eigenatlas.analysis.places import ANYWHERE, whereabouts
 
         analysis, groups, told = self.analysis, self.groups, {}
-        centres = None if analysis.shapes is None else geometry.map_centres(analysis.shapes)
+        centres = None if analysis.shapes is None else geometry.map_centres(self.places.pick(analysis.shapes))
         for number, size in groups.sizes.items():
             members = (groups.labels == number).to_numpy(bool, na_value=False)
             place = ANYWHERE if centres is None else whereabouts(centres, members)
             where = "" if place == ANYWHERE else f", {place}"
             told[number] = (
-                f"{groups.noun.capitalize()} {number} ({counted(size, *analysis.row_nouns)}{where}) is "
+                f"{groups.noun.capitalize()} {number} ({counted(size, *self.nouns)}{where}) is "
                 f"{self._traits(number)}. The most typical is {self.typical[number][0]}."
             )
         return told
@@ -148,7 +164,7 @@ class GroupingFinding(Finding["Analysis", Grouping]):
         return getattr(inputs.settings, self.name) is not None
 
     def columns(self, _analysis: Analysis, found: Grouping, /) -> pd.DataFrame:
-        return found.groups.labels.to_frame()
+        return found.labels.to_frame()
 
     def json(self, _analysis: Analysis, found: Grouping, /) -> dict[str, Any]:
         groups = found.groups
@@ -177,7 +193,7 @@ class GroupingFinding(Finding["Analysis", Grouping]):
         """The first sentence."""
         groups, noun = found.groups, found.groups.noun
         if groups.count == 1:
-            return f"All {found.analysis.row_nouns[1]} are in one {noun}."
+            return f"All {found.nouns[1]} are in one {noun}."
         return (
             f"The {counted(groups.count, noun)} account for {percent(groups.explained)} of the variance of the "
             f"scores. {found.stability_sentence}"

@@ -36,10 +36,11 @@ class MapsFinding(Finding["EigenmapAnalysis", list[str]]):
 
         if (name := analysis.roles.attribute) is None or analysis.weights is None:
             return None
-        column = Columns.of(analysis.dataset.table[name])
+        places = analysis.inputs.places
+        column = Columns.of(places.mean(analysis.dataset.table[name]))
         sample, links = linked_sample(column, analysis.weights, analysis.method.test_style(analysis.settings))
         return analysis.maps[[]].assign(
-            **{f"{name}_lag": sample.spread(links @ column.values[sample.rows, 0])}
+            **{f"{name}_lag": sample.spread(links @ column.values[sample.rows, 0])[places.codes]}
         )
 
     def json(self, analysis: EigenmapAnalysis, names: list[str], /) -> dict[str, Any]:

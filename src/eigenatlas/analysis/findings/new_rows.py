@@ -264,11 +264,11 @@ class NewRankingFinding(RankingFinding):
         if analysis.rows > 1:
             yield f"Rank 1 means {top_meaning(analysis)}."
 
-    def groups_sentences(self, analysis: Any, index: RankedIndex) -> Iterator[str]:
+    def groups_sentences(self, analysis: Any, index: RankedIndex, when: str = "") -> Iterator[str]:
         top = analysis.settings.quantiles
         if clause := likely_clause(index, top):
             rows = counted(int(index.table["quantile"].isin([top]).sum()), *analysis.row_nouns)
-            yield f"Of the {rows} in group {top:,}, {clause}."
+            yield f"Of the {rows} in group {top:,}{when}, {clause}."
 
 
 class NewGeographyFinding(GeographyFinding):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from eigenatlas import pca as toolkit
@@ -40,12 +41,12 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
         )
 
     def stored(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> IndexScale:
+        from eigenatlas.analysis.changes import counting
         from eigenatlas.analysis.index_scale import IndexScale
 
-        scores = index.table["score"].to_numpy()
-        return IndexScale.of(
-            analysis.composite, scores, analysis.inputs.eligible_rows.counts, analysis.settings.quantiles
-        )
+        scores = latest(analysis, index)[0].table["score"].to_numpy()
+        weights = counting(analysis.inputs.eligible_rows.counts, scores)
+        return IndexScale.of(analysis.composite, scores, weights, analysis.settings.quantiles)
 
     def columns(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> pd.DataFrame:
         return rank_columns(analysis, index)
@@ -60,7 +61,8 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
         return {"index": found}
 
     def sentences(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> Iterator[str]:
-        composite = analysis.composite
+        composite, (index, period) = analysis.composite, latest(analysis, index)
+        when = "" if period is None else f" in {period}"
         if composite.position is None:
             parts = (
                 f"{percent(part)} of {name}"
@@ -75,7 +77,7 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
         )
         verb = "is" if shown == 1 else "are"
         if shown:
-            yield f"Highest on {analysis.index_phrase} {verb} {highest}. Lowest {verb} {lowest}."
+            yield f"Highest on {analysis.index_phrase}{when} {verb} {highest}. Lowest {verb} {lowest}."
         yield from self.orientation(analysis)
         if index.median_interval is not None and shown:
             yield (
@@ -83,7 +85,7 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
                 f"It allows for {doubts(analysis)}."
             )
         if "quantile" in index.table:
-            yield from self.groups_sentences(analysis, index)
+            yield from self.groups_sentences(analysis, index, when)
 
     def orientation(self, analysis: Analysis) -> Iterator[str]:
         """What the top means, where nobody chose it."""
@@ -98,7 +100,9 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
                 Note("use ", Setting("orient"), " or a codebook's direction."),
             )
 
-    def groups_sentences(self, analysis: Analysis, index: toolkit.RankedIndex) -> Iterator[str]:
+    def groups_sentences(
+        self, analysis: Analysis, index: toolkit.RankedIndex, when: str = ""
+    ) -> Iterator[str]:
         """How the rows were cut, and how sure the top group is."""
         groups, weight = group_table(analysis, index), analysis.roles.row_weights
         measure = "size" if weight is None else f"weight ({analysis.roles.label(weight)})"
@@ -110,7 +114,7 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
             likely_clause(index, len(groups)),
         )
         yield (
-            f"The {analysis.row_nouns[1]} are cut into {len(groups):,} groups of {sizes}. "
+            f"The {analysis.row_nouns[1]}{when} are cut into {len(groups):,} groups of {sizes}. "
             f"Group {len(groups):,} is the highest, with {rows}{likely and '; '}{likely}."
         )
 
@@ -118,24 +122,74 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
 def ranked(
     analysis: Analysis, errors: Floats | None, quantiles: int | None, weights: Floats | None
 ) -> toolkit.RankedIndex:
-    """The analysis's rows on its index."""
+    """The analysis's rows on its index, each among those of its own period."""
     from eigenatlas.pca.ranking import ALL, rank_table
 
     composite, settings = analysis.composite, analysis.settings
-    if not analysis.method.reads_values:
-        table = rank_table(analysis.scores @ composite.parts, quantiles, weights)
-        return toolkit.RankedIndex(composite.name, table, table[[]])
-    return toolkit.ranked_index(
-        composite.fit,
-        analysis.values,
-        ALL if composite.position is None else composite.position,
-        bootstrap=analysis.bootstrap,
-        quantiles=quantiles,
-        sample_weight=weights,
-        errors=errors,
-        level=settings.level,
-        seed=settings.seed,
+
+    def rank(rows: Any, groups: int | None, own: Floats | None) -> toolkit.RankedIndex:
+        if not analysis.method.reads_values:
+            table = rank_table(analysis.scores[rows] @ composite.parts, groups, own)
+            return toolkit.RankedIndex(composite.name, table, table[[]])
+        return toolkit.ranked_index(
+            composite.fit,
+            analysis.values[rows],
+            ALL if composite.position is None else composite.position,
+            bootstrap=analysis.bootstrap,
+            quantiles=groups,
+            sample_weight=own,
+            errors=None if errors is None else errors[rows],
+            level=settings.level,
+            seed=settings.seed,
+        )
+
+    return by_period(analysis, rank, quantiles, weights)
+
+
+def by_period(
+    analysis: Analysis,
+    rank: Callable[[Any, int | None, Floats | None], toolkit.RankedIndex],
+    quantiles: int | None,
+    weights: Floats | None,
+) -> toolkit.RankedIndex:
+    """Rank each period's rows apart. One with too few for the groups has none, and an undated row has no rank."""
+    import numpy as np
+    import pandas as pd
+
+    from eigenatlas.analysis.changes import counting
+    from eigenatlas.pca.quantiles import require_rows_for
+
+    scores, periods = analysis.scores.iloc[:, 0].to_numpy(), analysis.inputs.panel.rows_by_period.values()
+    scored = [(rows, count) for rows in periods if (count := np.count_nonzero(~np.isnan(scores[rows])))]
+    if not scored:
+        return rank(slice(None), quantiles, weights)
+    if quantiles is not None:
+        require_rows_for(quantiles, max(2, *(count for _, count in scored)))
+    parts = [
+        rank(
+            rows,
+            quantiles if count >= (quantiles or 0) else None,
+            None if weights is None else counting(weights[rows], scores[rows]),
+        )
+        for rows, count in scored
+    ]
+    positions = np.concatenate([np.flatnonzero(rows) for rows, _ in scored])
+    table, shares = (
+        pd.concat(frames).set_axis(positions).reindex(range(len(scores))).set_axis(analysis.scores.index)
+        for frames in zip(*((part.table, part.shares) for part in parts), strict=True)
     )
+    return toolkit.RankedIndex(parts[0].name, table, shares)
+
+
+def latest(analysis: Analysis, index: toolkit.RankedIndex) -> tuple[toolkit.RankedIndex, str | None]:
+    """The ranking of the last period that has one, with the other rows left empty, and that period's name."""
+    ranked = index.table["quantile" if "quantile" in index.table else "rank"].notna().to_numpy()
+    for period, rows in reversed(analysis.inputs.panel.rows_by_period.items()):
+        if ranked[rows].any():
+            table = index.table.copy()
+            table[~rows] = None
+            return replace(index, table=table), period
+    return index, None
 
 
 def _margins(analysis: Analysis) -> dict[str, str]:
@@ -195,6 +249,7 @@ def likely_clause(index: toolkit.RankedIndex, top: int) -> str:
 def group_table(analysis: Analysis, index: toolkit.RankedIndex) -> pd.DataFrame:
     """Each group's rows, its share of the weight, and its lowest and highest score."""
     table = index.table.assign(weight=analysis.row_shares).dropna(subset="quantile")
+    table["weight"] = (table["weight"] / table["weight"].sum()).fillna(1 / len(table))
     groups = table.groupby("quantile").agg(
         rows=("score", "size"), share=("weight", "sum"), lowest=("score", "min"), highest=("score", "max")
     )

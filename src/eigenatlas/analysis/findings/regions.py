@@ -78,23 +78,25 @@ class RegionsFinding(GroupingFinding):
     def compute(self, analysis: Analysis, /) -> Grouping:
         from eigenatlas.data.names import find_column
 
-        settings, population = analysis.settings, None
+        settings, places, population = analysis.settings, analysis.inputs.places, None
         assert isinstance(settings, RegionSettings) and settings.regions is not None
         column, minimum = settings.region_minimum
         if column is not None:
-            population = analysis.dataset.numbers([find_column(column, analysis.dataset.columns)])
+            population = places.mean(
+                analysis.dataset.numbers([find_column(column, analysis.dataset.columns)])
+            )
         found = clustering.regions(
-            scores_to_group(analysis),
+            places.mean(scores_to_group(analysis)),
             analysis.inputs.weights,
             settings.regions,
             minimum=minimum,
             population=population,
-            sample_weight=fit_weights(analysis),
-            geometry=analysis.shapes,
+            sample_weight=places.mean(analysis.scores[[]].assign(weight=fit_weights(analysis)))["weight"],
+            geometry=analysis.inputs.place_shapes,
             seed=settings.seed,
         )
         analysis.notes.extend(found.notes)
         if minimum is None and (single := int((found.sizes == 1).sum())):
             alone = f"{counted(single, 'region is', 'regions are')} a single place. "
             analysis.notes.append(Note(alone, Setting("min_region"), " asks for larger ones."))
-        return Grouping(analysis, found)
+        return Grouping(analysis, found, places)

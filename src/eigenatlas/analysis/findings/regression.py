@@ -76,8 +76,8 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
         settings, roles, maps, table = (
             regression_settings(analysis),
             analysis.roles,
-            analysis.fitted.maps,
-            analysis.dataset.table,
+            analysis.inputs.places.mean(analysis.fitted.maps),
+            _by_place(analysis),
         )
         chosen = choose_maps(settings.maps or ["none" if settings.filter else "all"], list(maps.columns))
         regression = eigenmaps.regress(
@@ -97,7 +97,8 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
 
     def columns(self, analysis: EigenmapAnalysis, regression: eigenmaps.Regression, /) -> pd.DataFrame:
         residuals = {
-            f"residual_{name}": model.residuals.to_numpy() for name, model in regression.models.items()
+            f"residual_{name}": model.residuals.to_numpy()[analysis.inputs.places.codes]
+            for name, model in regression.models.items()
         }
         return analysis.maps[[]].assign(**residuals)
 
@@ -150,6 +151,30 @@ class RegressionFinding(Finding["EigenmapAnalysis", "eigenmaps.Regression"]):
                     f"{start[name]} R² is {model.r_squared:.4f} and the AIC {'falls' if change < 0 else 'rises'} by "
                     f"{abs(change):,.1f}. The residuals {_verdict(model, settings)}."
                 )
+
+
+def _by_place(analysis: EigenmapAnalysis) -> pd.DataFrame:
+    """The response and the predictors. If places repeat, each has its means over the rows that have them all."""
+    from eigenatlas.data.frames import is_numeric
+
+    places, roles = analysis.inputs.places, analysis.roles
+    table = analysis.dataset.table[[roles.response, *roles.predictors]]
+    if not places.repeat:
+        return table
+    complete, merged = table.notna().all(axis="columns").to_numpy(), places.pick(table).copy()
+    for name, column in table.items():
+        if is_numeric(column.dtype):
+            merged[name] = places.mean(column, complete).to_numpy()
+        elif column.groupby(places.codes).nunique().max() > 1:
+            raise InputError(
+                f"The regression takes each place once, and the category in {name} differs between the rows of "
+                "some. Leave it out of ",
+                Setting("predictors"),
+                ", or analyse one of its categories at a time.",
+            )
+        else:
+            merged[name] = column.groupby(places.codes).first().array
+    return merged
 
 
 def term_label(codebook: Codebook, term: str) -> str:

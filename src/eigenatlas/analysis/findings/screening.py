@@ -42,7 +42,10 @@ class ScreeningFinding(Finding["EigenmapAnalysis", "eigenmaps.Screening"]):
 
     def compute(self, analysis: EigenmapAnalysis, /) -> eigenmaps.Screening:
         assert isinstance(analysis.settings, ScreeningSettings)
-        screening = eigenmaps.screen(analysis.inputs.values, analysis.maps, analysis.settings.floor)
+        mean = analysis.inputs.places.mean
+        screening = eigenmaps.screen(
+            mean(analysis.inputs.values), mean(analysis.maps), analysis.settings.floor
+        )
         analysis.notes.extend(screening.notes)
         return screening
 
@@ -71,7 +74,7 @@ class ScreeningFinding(Finding["EigenmapAnalysis", "eigenmaps.Screening"]):
         if (maps := screening.r_squared.shape[1]) > 1:
             most = ", the most of any column" if len(together) > 1 else ""
             # An ordination is made from the columns, so noise is no yardstick for it.
-            noise = 0 if analysis.method.is_ordination else maps / (analysis.rows - 1)
+            noise = 0 if analysis.method.is_ordination else maps / (analysis.fitted.estimator.n_samples_ - 1)
             chance = (
                 f" They would explain about {noise:.0%} of pure noise."
                 if noise >= NOISE_WORTH_TELLING

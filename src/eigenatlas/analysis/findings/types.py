@@ -66,14 +66,16 @@ class TypesFinding(GroupingFinding):
     stores = "eigenatlas.analysis.findings.types:TypeCentres"
 
     def compute(self, analysis: Analysis, /) -> Grouping:
-        settings, by = analysis.settings, analysis.roles.resample_by
+        from eigenatlas.data.places import Places
+
+        settings = analysis.settings
         assert isinstance(settings, TypeSettings)
         is_open = settings.types == AUTO
         found = clustering.types(
             scores_to_group(analysis),
             None if is_open else int(settings.types or 0),
             sample_weight=fit_weights(analysis),
-            groups=None if by is None else analysis.dataset.table[by],
+            groups=analysis.resampled_groups,
             null=analysis.inputs.null if is_open else None,
             seed=settings.seed,
         )
@@ -82,7 +84,7 @@ class TypesFinding(GroupingFinding):
             analysis.notes.append(
                 Note("Gave all rows type 1. A number, as in ", Setting("types", 4), ",", divided)
             )
-        return Grouping(analysis, found)
+        return Grouping(analysis, found, Places.of(analysis.scores.index))
 
     def stored(self, analysis: Analysis, found: Grouping, /) -> TypeCentres:
         assert isinstance(found.groups, clustering.Types)

@@ -37,8 +37,8 @@ class AttributeMaps(MapMethod[MapSettings]):
         maps = eigenmaps.AttributeEigenvectors(
             self.count(inputs), style=self.style(settings), seed=settings.seed
         )
-        attribute = dataset.table[inputs.codebook.attribute]
-        return self.fit_of(inputs, maps.fit(attribute, weights=inputs.weights, geometry=dataset.shapes))
+        attribute = inputs.places.mean(dataset.table[inputs.codebook.attribute])
+        return self.fit_of(inputs, maps.fit(attribute, weights=inputs.weights, geometry=inputs.place_shapes))
 
     def source_columns(self, inputs: Inputs[MapSettings], /) -> list[str]:
         return [str(inputs.codebook.attribute)]

@@ -64,6 +64,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
         from eigenatlas.analysis.rows import FitRows
         from eigenatlas.data.names import match_columns
         from eigenatlas.geometry.sites import Sites
+        from eigenatlas.linalg.null import EXCHANGEABLE_ROWS
 
         # The map-wide PCA describes the local ones, so it leaves out the rows without a shape as they do.
         inputs.fit_rows = FitRows(inputs.fit_rows.used & Sites.of(inputs.dataset.shapes).present, None)
@@ -76,7 +77,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
             kernel=settings.kernel or "bisquare",
             adaptive=settings.adaptive is not False,
             **self.arguments(inputs, pca),
-        ).fit(inputs.values, geometry=inputs.dataset.shapes)
+        ).fit(inputs.place_values, geometry=inputs.place_shapes)
         inputs.add_notes(fit.notes_)
         local = fit.local_
         leading = [local.leading(name).rename(f"{name}_leading") for name in fit.component_names_]
@@ -84,9 +85,13 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
         return ComponentFit(
             fit,
             pca,
-            fit.scores_,
-            pd.concat(columns, axis="columns"),
-            fit.test(shuffles, null=inputs.null) if shuffles else None,
+            fit.project(inputs.values, geometry=inputs.dataset.shapes)
+            if inputs.places.repeat
+            else fit.scores_,
+            inputs.places.spread(pd.concat(columns, axis="columns")),
+            fit.test(shuffles, null=getattr(inputs.null, "on_map", inputs.null) or EXCHANGEABLE_ROWS)
+            if shuffles
+            else None,
             mapped or list(local.loadings().std().nlargest(2).index),
         )
 
@@ -150,7 +155,7 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
             yield MapLayer(f"{name} leading variable", leading, name)
 
     def unclear_rows(self, analysis: Analysis, component: str, /) -> pd.Series:
-        return analysis.fitted.estimator.local_.unclear[component]
+        return analysis.inputs.places.spread(analysis.fitted.estimator.local_.unclear[component])
 
 
 def quoted_measure(test: Any) -> str:

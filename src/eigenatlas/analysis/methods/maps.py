@@ -82,7 +82,7 @@ class MapMethod(Method[S]):
 
     def count(self, inputs: Inputs[S]) -> int:
         """How many maps to look for."""
-        settings, rows = inputs.settings, inputs.total_rows
+        settings, rows = inputs.settings, inputs.total_rows if self.is_ordination else len(inputs.places)
         if settings.components is not None:
             return settings.components
         # A handful of rows must leave a regression on all the maps something to test.
@@ -102,11 +102,11 @@ class MapMethod(Method[S]):
         """The fit of an estimator that has ``vectors_`` and ``table_``."""
         from eigenatlas.labels import align
 
-        maps, index = estimator.vectors_, inputs.dataset.table.index
+        maps, index = estimator.vectors_, inputs.place_table.index
         if self.is_from_weights and inputs.weights.labelled:
             maps = align(maps, index, len(index), ("the weights", "the table"))
         inputs.notes += estimator.notes_
-        return MapFit(estimator, maps.set_axis(index), estimator.table_)
+        return MapFit(estimator, inputs.places.spread(maps.set_axis(index)), estimator.table_)
 
     def source_columns(self, _inputs: Inputs[S], /) -> list[str]:
         """The columns that the maps are built from."""

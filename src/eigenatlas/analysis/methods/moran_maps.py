@@ -49,7 +49,7 @@ class MoranMaps(MapMethod[MoranSettings]):
         maps = eigenmaps.MoranEigenvectors(
             self.count(inputs), n_negative=settings.negative, style=self.style(settings), seed=settings.seed
         )
-        return self.fit_of(inputs, maps.fit(inputs.weights, geometry=inputs.dataset.shapes))
+        return self.fit_of(inputs, maps.fit(inputs.weights, geometry=inputs.place_shapes))
 
     def subject(self, analysis: EigenmapAnalysis, /) -> str:
         return counted(len(analysis.statistics), "Moran eigenvector map")

@@ -43,7 +43,7 @@ class MultispatiMethod(SpatialMethod[MultispatiSettings]):
         pca, settings, values, weights = (
             self.ordinary_pca(inputs),
             inputs.settings,
-            inputs.values,
+            inputs.place_values,
             inputs.weights,
         )
         shuffles = self.shuffles(inputs, USUAL_SHUFFLES, MOST_ROWS_TO_TEST)
@@ -51,7 +51,7 @@ class MultispatiMethod(SpatialMethod[MultispatiSettings]):
             pca.n_components_, settings.n_negative, style=settings.style, **self.arguments(inputs, pca)
         ).fit(values, weights=weights)
         inputs.add_notes(fit.notes_)
-        lags = fit.lagged_scores(values, weights).add_suffix("_lag")
+        lags = inputs.places.spread(fit.lagged_scores(values, weights).add_suffix("_lag"))
         return ComponentFit(
             fit, pca, columns=lags, test=fit.test(values, weights, shuffles) if shuffles else None
         )

@@ -91,7 +91,9 @@ class PrincipalCoordinates(MapMethod[PcoaSettings]):
             seed=settings.seed,
         ).fit(inputs.values[measured])
         inputs.notes += pcoa.notes_
-        return MapFit(pcoa, pcoa.embedding_, _statistics(pcoa, weights, self.test_style(settings)))
+        return MapFit(
+            pcoa, pcoa.embedding_, _statistics(pcoa, inputs.places, weights, self.test_style(settings))
+        )
 
     def subject(self, analysis: EigenmapAnalysis, /) -> str:
         return f"{counted(len(analysis.statistics), 'principal coordinate')} of {analysis.estimator.metric} distances"
@@ -118,7 +120,7 @@ class PrincipalCoordinates(MapMethod[PcoaSettings]):
             yield Note(passes, Setting("correction"), " removes them.")
 
 
-def _statistics(pcoa: Any, weights: Any, style: str) -> pd.DataFrame:
+def _statistics(pcoa: Any, places: Any, weights: Any, style: str) -> pd.DataFrame:
     import pandas as pd
 
     from eigenatlas.spatial.eigenmaps.fitted import map_table, maps_in, spread_of
@@ -127,7 +129,7 @@ def _statistics(pcoa: Any, weights: Any, style: str) -> pd.DataFrame:
     tests = (
         pd.DataFrame(index=axes.columns)
         if weights is None
-        else autocorrelation.moran(axes, weights, style).table
+        else autocorrelation.moran(places.mean(axes), weights, style).table
     )
     table = map_table(pcoa.eigenvalues_, tests, spread_of(axes.dropna().to_numpy().T), axes.columns)
     table.insert(1, "share", pcoa.explained_variance_ratio_)

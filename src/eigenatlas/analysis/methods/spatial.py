@@ -42,11 +42,16 @@ class SpatialMethod(ComponentMethod[S]):
             inputs.settings, list(inputs.values.columns), inputs.codebook.directions
         )
 
+    def ordinary_pca(self, inputs: Inputs[S]) -> PCA:
+        if inputs.places.repeat:
+            inputs.notes.append(f"{self.title} is fitted to the means of the {len(inputs.places):,} places.")
+        return super().ordinary_pca(inputs)
+
     def shuffles(self, inputs: Inputs[ShuffleSettings], usual: int, most_rows: int) -> int:
         """How many shuffles the test gets: unasked, the ``usual`` number on up to ``most_rows`` rows."""
         if inputs.settings.shuffles is not None:
             return inputs.settings.shuffles
-        if inputs.row_counts.used <= most_rows:
+        if min(inputs.row_counts.used, len(inputs.places)) <= most_rows:
             return usual
         skipped = f"Skipped the test of {self.title}, which is slow above {most_rows:,} rows. "
         inputs.notes.append(Note(skipped, Setting("shuffles", usual), " runs it."))

@@ -66,12 +66,12 @@ class SpatialPcaMethod(SpatialMethod[SpatialPcaSettings]):
             tolerance=settings.kernel_error,
             max_rank=settings.max_rank,
             **self.arguments(inputs, pca),
-        ).fit(inputs.values, geometry=inputs.dataset.shapes, min_components=fewest)
+        ).fit(inputs.place_values, geometry=inputs.place_shapes, min_components=fewest)
         if (fit.score_means_**2 > fit.explained_variance_).any():
             fit = fit.centered()
             inputs.notes.append(CENTRED)
         inputs.add_notes(fit.notes_)
-        return ComponentFit(fit, pca, fit.scores_, inputs.values.iloc[:, :0])
+        return ComponentFit(fit, pca, inputs.places.spread(fit.scores_), inputs.values.iloc[:, :0])
 
     def project(self, model: Model, table: Any, /) -> pd.DataFrame:
         from eigenatlas.data.dataset import as_dataset

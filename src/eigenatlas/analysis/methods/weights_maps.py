@@ -28,7 +28,7 @@ class WeightsMaps(MapMethod[MapSettings]):
         maps = eigenmaps.WeightsEigenvectors(
             self.count(inputs), style=self.style(settings), seed=settings.seed
         )
-        return self.fit_of(inputs, maps.fit(inputs.weights, geometry=inputs.dataset.shapes))
+        return self.fit_of(inputs, maps.fit(inputs.weights, geometry=inputs.place_shapes))
 
     def subject(self, analysis: EigenmapAnalysis, /) -> str:
         return f"{counted(len(analysis.statistics), 'component')} of the weights"

@@ -27,6 +27,7 @@ from eigenatlas.data.draft.measurements import (
     keep_measurements,
     keep_numeric,
 )
+from eigenatlas.data.draft.panels import find_panel
 from eigenatlas.data.draft.roles import Roles, asked_variables, named_roles
 from eigenatlas.data.draft.wholes import whole_notes
 from eigenatlas.data.frames import is_numeric
@@ -77,6 +78,7 @@ def draft_codebook(
     choices, said = with_kinds(dataset, choices, said, roles)
     entries = {name: said.get(name) or Entry(name) for name in dataset.columns}
     if bands is None:
+        find_panel(dataset, choices, said, roles)
         asked, others = asked_variables(dataset, choices, said, roles, notes)
         _leave_out(others, choices, roles, extent)
         others.reasons |= dict.fromkeys(others.remaining, "a measurement")
@@ -84,6 +86,8 @@ def draft_codebook(
         roles[Role.VARIABLE], reasons = [name for name in asked if name in usable], others.reasons
     else:
         others = Candidates(dataset, [], notes)
+        if roles.get(Role.PERIOD):
+            find_panel(dataset, choices, said, roles)
         roles[Role.VARIABLE] = bands
         reasons = dict.fromkeys(entries, "sample information") | dict.fromkeys(bands, "a band of the spectra")
     if choices.kinds is not None:

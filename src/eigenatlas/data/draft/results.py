@@ -8,7 +8,7 @@ _SCORE = re.compile(r"PC(\d+)(_\d+)?")
 _OTHERS = re.compile(r"(geary_(local|p_value)|match_(matches|p_value)|local_variance)(_\d+)?")
 _GROUPS = re.compile(r"(type|region)(_\d+)?")
 _OF_A_SCORE = re.compile(
-    r"(.+)_(rank|rank_low|rank_high|percentile|quantile|top_chance|local_moran|p_value|lag)(_\d+)?"
+    r"(.+)_(rank|rank_low|rank_high|percentile|quantile|top_chance|change|local_moran|p_value|lag)(_\d+)?"
 )
 
 

@@ -13,8 +13,8 @@ from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 
-TAKE_SEVERAL = (Role.ID, Role.SUPPLEMENTARY, Role.PREDICTOR)
-SORT_ROWS = (Role.GROUP, Role.SUPPLEMENTARY, Role.CLUSTER, Role.ROW_FILTER, Role.PREDICTOR)
+TAKE_SEVERAL = (Role.ID, Role.PERIOD, Role.SUPPLEMENTARY, Role.PREDICTOR)
+SORT_ROWS = (Role.GROUP, Role.PERIOD, Role.SUPPLEMENTARY, Role.CLUSTER, Role.ROW_FILTER, Role.PREDICTOR)
 # A column of numbers in one of these roles is a variable as well, so that it is screened like the others.
 ALSO_VARIABLES = (Role.ATTRIBUTE, Role.RESPONSE, Role.PREDICTOR)
 

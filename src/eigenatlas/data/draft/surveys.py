@@ -43,20 +43,27 @@ MOST_CODES = 40
 ROWS_FOR_A_CODE = 5
 
 
+def _time_word(name: str) -> str:
+    """The word by which a column's name speaks of the time, or nothing."""
+    if not re.search("(?i)y|j|an|añ|rok|år|per|wave|date|month|quar|time", name):
+        return ""
+    word = "".join(word for word in words(name) if word not in YEAR_QUALIFIERS)
+    return word if word in YEAR_WORDS or word in PERIOD_WORDS or word == "time" else ""
+
+
+def is_named_as_time(name: str) -> bool:
+    """Whether a column's name is that of a year, a date or a wave."""
+    return bool(_time_word(name))
+
+
 def find_times(sample: pd.DataFrame, numeric: Iterable[str]) -> list[str]:
     """The columns that say when a row was observed."""
     found = []
-    for name in numeric:
-        if not re.search("(?i)y|j|an|añ|rok|år|per|wave|date|month|quar", name):
-            continue
-        parts = "".join(word for word in words(name) if word not in YEAR_QUALIFIERS)
-        if parts in YEAR_WORDS or parts in PERIOD_WORDS or parts == "time":
-            values = sample[name].dropna()
-            are_years = values.between(*YEARS).all()
-            if (values % 1 == 0).all() and (
-                are_years or (parts in PERIOD_WORDS and not re.search(r"\d", name))
-            ):
-                found.append(name)
+    for name in filter(is_named_as_time, numeric):
+        values = sample[name].dropna()
+        are_waves = _time_word(name) in PERIOD_WORDS and not re.search(r"\d", name)
+        if (values % 1 == 0).all() and (are_waves or values.between(*YEARS).all()):
+            found.append(name)
     return found
 
 

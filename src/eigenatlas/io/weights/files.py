@@ -20,6 +20,7 @@ from eigenatlas.io.weights.ids import (
     INDEX_NAME,
     as_text,
     header_word,
+    one_row_for_each_id,
     own_rows,
     require_same_order,
     table_rows,
@@ -52,7 +53,8 @@ def read_weights(
     Args:
         path: A file that ends in ``.gal``, ``.gwt`` or ``.kwt``.
         table: The rows that the weights are for, in any order. The result has the table's index and
-            order. Without a table it is labelled by the file's ids.
+            order, and if ids repeat, as over several years, only the first row of each. Without a table
+            it is labelled by the file's ids.
         id: The table's column of ids. By default the one that the file's header names, or the table's
             index if the header names none.
         values: ``"links"`` gives every link the weight 1, because GeoDa writes a distance in the third
@@ -92,6 +94,7 @@ def read_weights(
     if table is None:
         index, positions = own_rows(links.ids, declared, id_name, path.name)
     else:
+        table = one_row_for_each_id(table, declared, id, id_name, path.name)
         index = table.index
         positions, notes = table_rows(links.ids, declared, table, id, id_name, path.name)
     if values == "links" and (links.values != 1).any():

@@ -55,6 +55,14 @@ def own_rows(ids: list[str], declared: int, id_name: str | None, name: str) -> t
     )
 
 
+def one_row_for_each_id(
+    table: pd.DataFrame, declared: int, id: Hashable | None, id_name: str | None, name: str
+) -> pd.DataFrame:
+    """The table, without its repeats if the file is for exactly its distinct ids."""
+    repeats = _id_column(table, id, id_name, name)[0].duplicated()
+    return table[~repeats] if len(table) - repeats.sum() == declared else table
+
+
 def table_rows(
     ids: list[str], declared: int, table: pd.DataFrame, id: Hashable | None, id_name: str | None, name: str
 ) -> tuple[Integers, list[str]]:

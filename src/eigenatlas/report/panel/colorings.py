@@ -59,12 +59,29 @@ def point_colorings(shown: Shown) -> list[Json]:
     return group_colorings(shown) + ([] if quantiles is None else [quantiles])
 
 
-def by_cluster(result: LocalResult, shown: Shown, as_points: bool = False) -> Json:
-    clusters = result.table["cluster"]
-    palette = colors.cluster_colors(clusters.cat.categories)
+def by_cluster(name: str, shown: Shown, as_points: bool = False) -> Json:
+    """The classes of the local test of a component, or of a multivariate one, each row in its own period."""
+
+    def result(own: Geography) -> LocalResult | None:
+        return (own.clusters | own.multivariate).get(name)
+
+    geography = shown.analysis.found("geography")
+    last = result(geography)
+    assert last is not None
+    palette = colors.cluster_colors(last.table["cluster"].cat.categories)
     if as_points:
         palette[NOT_SIGNIFICANT] = colors.PALE_POINT
-    return by_class(Classes.colored(clusters, palette, ""), shown) | {"caption": threshold(result)}
+    untested = last.table["cluster"].where(np.zeros(len(last.table), bool))
+    clusters = geography.by_row(
+        lambda own: untested if (found := result(own)) is None else found.table["cluster"]
+    )
+    coloring, absent = by_class(Classes.colored(clusters, palette, ""), shown), "Not tested in this period."
+    if geography.period is None:
+        return coloring | {"caption": threshold(last)}
+    captions = shown.by_period(
+        lambda own: absent if (found := result(own)) is None else threshold(found), absent
+    )
+    return coloring | {"captions": captions}
 
 
 def on_scale(values: Floats, diverging: bool = True) -> Json:
@@ -94,6 +111,7 @@ def map_layers(shown: Shown) -> list[Json]:
         layers += _spatial_layers(analysis.geography, shown)
     layers += _method_layers(shown)
     layers += _index_layers(shown)
+    layers += _change_layers(shown)
     layers += [{"kind": "Groups"} | coloring for coloring in group_colorings(shown)]
     for place, name in enumerate(shown.names):
         layer = {"kind": "Variables", "name": analysis.roles.label(name), "variable": place}
@@ -102,15 +120,17 @@ def map_layers(shown: Shown) -> list[Json]:
 
 
 def _spatial_layers(geography: Geography, shown: Shown) -> Iterator[Json]:
-    for name, boxes in geography.boxes.items():
-        palette = dict(zip(boxes.classes.cat.categories, colors.BOX, strict=True))
+    columns = geography.columns()
+    for name in geography.boxes:
+        classes = columns[f"{name}_box"]
+        palette = dict(zip(classes.cat.categories, colors.BOX, strict=True))
         layer = {"kind": "Box maps", "name": f"{name} box map", "component": name}
-        yield layer | by_class(Classes.colored(boxes.classes, palette, ""), shown)
+        yield layer | by_class(Classes.colored(classes, palette, ""), shown)
     for name, local in geography.clusters.items():
-        classes = "clusters" if local.is_tested else "quadrants"
-        yield {"kind": "Clusters", "name": f"{name} {classes}", "component": name} | by_cluster(local, shown)
-    for kind, result in geography.multivariate.items():
-        yield {"kind": "Clusters", "name": MULTIVARIATE_NAMES[kind]} | by_cluster(result, shown)
+        layer = {"kind": "Clusters", "name": f"{name} {'clusters' if local.is_tested else 'quadrants'}"}
+        yield layer | {"component": name} | by_cluster(name, shown)
+    for kind in geography.multivariate:
+        yield {"kind": "Clusters", "name": MULTIVARIATE_NAMES[kind]} | by_cluster(kind, shown)
 
 
 def _index_layers(shown: Shown) -> Iterator[Json]:
@@ -126,6 +146,24 @@ def _index_layers(shown: Shown) -> Iterator[Json]:
         chances = shown.take(index.table["top_chance"]).to_numpy()
         layer = {"kind": "Index", "name": f"{index.name} chance of the top group", "values": compact(chances)}
         yield layer | on_scale(np.array([0.0, 1.0]), diverging=False)
+
+
+def _change_layers(shown: Shown) -> Iterator[Json]:
+    found = shown.analysis.periods
+    if found is None or not found.courses.change.any():
+        return
+    change, (first, last) = shown.take(found.courses.change_by_row).to_numpy(), found.courses.ends
+    layer = {"kind": "Change", "name": f"{found.name} change", "caption": f"From {first} to {last}."}
+    yield layer | {"values": compact(change)} | on_scale(change)
+    if found.clusters is not None:
+        clusters = shown.analysis.inputs.places.spread(found.clusters.table["cluster"])
+        classes = Classes.colored(clusters, colors.cluster_colors(clusters.cat.categories), "")
+        layer = {
+            "kind": "Change",
+            "name": f"{found.name} change clusters",
+            "caption": threshold(found.clusters),
+        }
+        yield layer | by_class(classes, shown)
 
 
 def _method_layers(shown: Shown) -> Iterator[Json]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from eigenatlas.analysis.findings.periods import period_columns
 from eigenatlas.analysis.findings.ranking import rank_columns
 from eigenatlas.analysis.model import diagnostic_columns
 from eigenatlas.data.names import distinct
@@ -41,13 +42,17 @@ def _named_columns(shown: Shown) -> Iterator[tuple[str, pd.Series]]:
         for name, column in rank_columns(analysis, analysis.index).items():
             yield "index" if name == analysis.index.name else "rank", column
     yield from (("class", labels) for labels in analysis.group_labels)
+    if analysis.periods is not None:
+        for name, column in period_columns(analysis, analysis.periods).items():
+            kinds = {analysis.periods.name: "index", f"{analysis.periods.name}_change": "change"}
+            yield kinds.get(name, "cluster" if column.dtype == "category" else "rank"), column
     if analysis.geography is not None:
-        for name, result in analysis.geography.clusters.items():
-            yield "cluster", result.table["cluster"].rename(f"{name}_cluster")
+        columns = analysis.geography.columns()
+        yield from (("cluster", columns[f"{name}_cluster"]) for name in analysis.geography.clusters)
 
 
 def _cells(role: str, column: pd.Series) -> Json:
-    if role in ("score", "t2", "q", "index", "rank"):
+    if role in ("score", "t2", "q", "index", "rank", "change"):
         return {"values": compact(column.to_numpy(float, na_value=np.nan))}
     if role == "group" and is_quantity(column):
         return {"values": column.to_numpy(float, na_value=np.nan)}

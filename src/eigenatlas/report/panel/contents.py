@@ -35,6 +35,8 @@ def contents_of(subject: Subject, shown: Shown) -> Json:
         "inks": {name.lower(): getattr(colors, name) for name in INKS.split()},
         "columns": columns_of(shown),
         "variables": variables_of(shown),
+        "periods": _periods(shown),
+        "placeOfRow": None if shown.places is None else shown.places[1].astype(np.int32),
         "colorings": colorings.point_colorings(shown),
         "unfitted": _unfitted(shown),
         "components": [component_title(subject.fit, position) for position in shown.components],
@@ -77,17 +79,35 @@ def _arrows(subject: Subject, shown: Shown) -> Iterator[Json]:
         }
 
 
+def _periods(shown: Shown) -> Json | None:
+    analysis, panel = shown.analysis, shown.analysis.inputs.panel
+    if panel.periods is None:
+        return None
+    return {
+        "title": "/".join(map(analysis.roles.label, analysis.roles.period)),
+        "names": panel.periods.names,
+        "ofRow": panel.periods.codes[shown.rows].astype(np.int16),
+        "followed": np.unique(panel.followed.codes[shown.rows], return_inverse=True)[1].astype(np.int32),
+    }
+
+
 def _moran(geography: Geography, shown: Shown) -> Iterator[Json]:
-    for name, local in geography.clusters.items():
-        tested = local.standardized.notna()
-        yield {
-            "name": name,
-            "x": compact(shown.take(local.standardized)),
-            "y": compact(shown.take(local.table["lag"])),
-            "slope": finite(local.slope),
-            "intercept": finite(local.table["lag"][tested].mean()),
-            "coloring": colorings.by_cluster(local, shown, as_points=True),
-        }
+    for name in geography.clusters:
+        yield _moran_scatter(name, geography, shown)
+
+
+def _moran_scatter(name: str, geography: Geography, shown: Shown) -> Json:
+    def line(own: Geography) -> list[float | None]:
+        local = own.clusters[name]
+        return [finite(local.slope), finite(local.table["lag"][local.standardized.notna()].mean())]
+
+    return {
+        "name": name,
+        "x": compact(shown.take(geography.by_row(lambda own: own.clusters[name].standardized))),
+        "y": compact(shown.take(geography.by_row(lambda own: own.clusters[name].table["lag"]))),
+        "lines": shown.by_period(line, [None, None]),
+        "coloring": colorings.by_cluster(name, shown, as_points=True),
+    }
 
 
 def _spectra(spectra: Spectra, shown: Shown) -> Json:

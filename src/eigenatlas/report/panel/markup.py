@@ -12,8 +12,8 @@ from eigenatlas.report.subject import Subject
 
 # They share one scope, and each uses only those before it.
 SCRIPTS = (
-    "dom", "data", "hits", "keys", "marks", "view", "arrows", "scatters", "map", "spectra", "differences", "table",
-    "download", "panel",
+    "dom", "data", "hits", "keys", "marks", "places", "view", "arrows", "scatters", "map", "spectra", "differences",
+    "table", "download", "panel",
 )  # fmt: skip
 
 

@@ -19,7 +19,7 @@ GRID = 2**16 - 1
 
 
 def shapes_for(subject: Subject, shown: Shown) -> Json | None:
-    """Each row's centre, and its outline if it has one and the page has room. None if there is no map."""
+    """Each place's centre, and its outline if it has one and the page has room. None if there is no map."""
     outlines = _outlines(subject, shown)
     if outlines is None:
         return None
@@ -42,7 +42,7 @@ def shapes_for(subject: Subject, shown: Shown) -> Json | None:
     caption = without_shapes(outlines)
     if list(parts) == ["points"] and len(outlines.points.rows) == outlines.has_shape.sum():
         parts = {}
-    elif shown.is_sample or sum(len(polylines.xy) for polylines in parts.values()) > MOST_VERTICES:
+    elif _is_sample(shown) or sum(len(polylines.xy) for polylines in parts.values()) > MOST_VERTICES:
         parts, caption = {}, f"To keep the page light, each shape is a point at its centre. {caption}"
     x, y = on_grid(outlines.centers).astype(np.float32).T
     return {
@@ -53,12 +53,20 @@ def shapes_for(subject: Subject, shown: Shown) -> Json | None:
     }
 
 
+def _is_sample(shown: Shown) -> bool:
+    """Whether the map lacks some places."""
+    return shown.is_sample and (
+        shown.places is None or len(shown.places[0]) < len(shown.analysis.inputs.places)
+    )
+
+
 def _outlines(subject: Subject, shown: Shown) -> Outlines | None:
     if subject.analysis.shapes is None or subject.analysis.settings.mapped == 0:
         return None
-    shapes = shown.take(subject.analysis.shapes)
+    shapes = subject.analysis.inputs.place_shapes
+    shapes = shown.take(shapes) if shown.places is None else shapes.iloc[shown.places[0]]
     try:
-        if shown.is_sample:
+        if _is_sample(shown):
             return Outlines.of(shapes)
         light = shapely.get_num_coordinates(np.asarray(shapes.array)).sum() <= LIGHT_VERTICES
         return Outlines.of(shapes, DETAILED_PIXELS) if light else subject.outlines

@@ -1,6 +1,6 @@
 """How much of an analysis the panel holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from eigenatlas.analysis.component_result import Analysis
+from eigenatlas.analysis.findings.geography import Geography
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.phrases import counted, listed
 from eigenatlas.report.labels import step_phrases
@@ -35,12 +36,31 @@ class Shown:
             return np.arange(count)
         # Readers look for the rows that the report names.
         named = analysis.oddest_rows.index.to_numpy(np.intp)
-        drawn = np.random.default_rng(analysis.settings.seed).choice(count, size, replace=False)
+        random, panel = np.random.default_rng(analysis.settings.seed), analysis.inputs.panel
+        if panel.periods is not None and len(panel.followed) * len(panel.periods) >= count:
+            # Whole records, so that a selection has something to follow.
+            turns = random.permutation(len(panel.followed)) + 1
+            turns[panel.followed.codes[named]] = 0
+            return np.sort(np.argsort(turns[panel.followed.codes], kind="stable")[:size])
+        drawn = random.choice(count, size, replace=False)
         return np.sort(np.concatenate([named, drawn[~np.isin(drawn, named)]])[:size])
 
     @property
     def is_sample(self) -> bool:
         return len(self.rows) < self.analysis.total_rows
+
+    @cached_property
+    def places(self) -> tuple[Integers, Integers] | None:
+        """The places that the shown rows lie at, and each row's position among them. None if they are the rows."""
+        panel = self.analysis.inputs.panel
+        if not panel.places.repeat and panel.periods is None:
+            return None
+        return np.unique(panel.places.codes[self.rows], return_inverse=True)
+
+    def by_period(self, part: Callable[[Geography], Any], otherwise: Any) -> list[Any]:
+        """Something of each period's spatial statistics, or of the only ones there are."""
+        found = {own.period: part(own) for own in self.analysis.found("geography").periods}
+        return [found.get(name, otherwise) for name in [*self.analysis.inputs.panel.rows_by_period] or [None]]
 
     @cached_property
     def components(self) -> list[int]:

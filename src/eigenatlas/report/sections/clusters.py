@@ -17,9 +17,9 @@ MULTIVARIATE_CAPTIONS = {
 
 
 def section(subject: Subject) -> Section:
-    return Section(
-        "clusters", "Where they cluster", list(_blocks(subject, subject.analysis.found("geography")))
-    )
+    geography = subject.analysis.found("geography")
+    when = "" if geography.period is None else f" in {geography.period}"
+    return Section("clusters", f"Where they cluster{when}", list(_blocks(subject, geography)))
 
 
 def terminal(analysis: Analysis) -> list[Table]:

@@ -49,17 +49,19 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
         yield "The components are rotated by varimax, with Kaiser's normalisation."
     if pca.whiten:
         yield "Scores are whitened to unit variance."
-    smooth, by = analysis.found("count").is_smooth, analysis.roles.resample_by
-    if smooth:
+    count, by = analysis.found("count"), analysis.roles.resample_by
+    if count.is_smooth:
+        likeness = getattr(pca.null_, "likeness", "as smooth on the map")
         yield (
-            "Parallel analysis compares the eigenvalues with those of unrelated variables that are as smooth on "
-            "the map as these (Moran spectral randomisation)."
+            f"Parallel analysis compares the eigenvalues with those of unrelated variables that are {likeness} "
+            f"as these{' (Moran spectral randomisation)' * count.is_spatial}."
         )
     else:
         yield "Parallel analysis takes the rows to be independent."
     if analysis.bootstrap is not None:
-        unit = "rows" if by is None else f"whole groups of {analysis.roles.label(by)}"
-        if smooth:
+        unit = "whole places" if count.has_repeats else "rows"
+        unit = unit if by is None else f"whole groups of {analysis.roles.label(by)}"
+        if count.is_smooth and count.is_spatial:
             unit = f"the map's smooth patterns and of patches of neighbouring {unit}"
         yield (
             f"Intervals cover {analysis.bootstrap.level:.0%}, from {analysis.bootstrap.resamples:,} bootstrap "

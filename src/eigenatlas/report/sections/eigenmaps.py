@@ -70,7 +70,7 @@ def _grid(
     def draw(ax: Any) -> object:
         from eigenatlas.plot.eigenmaps import map_grid
 
-        return map_grid(panels, subject.outlines, ax=ax, **options)
+        return map_grid(subject.analysis.inputs.places.mean(panels), subject.outlines, ax=ax, **options)
 
     if subject.analysis.shapes is not None:
         yield Figure(name, caption, draw, wide=True)

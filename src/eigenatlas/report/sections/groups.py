@@ -48,10 +48,12 @@ def _blocks(name: str, subject: Subject, found: Grouping) -> Iterator[Block]:
 
 def _figures(subject: Subject, found: Grouping) -> Iterator[Figure]:
     analysis, noun = subject.analysis, found.groups.noun
-    labels = found.groups.labels.astype("category").rename(noun.capitalize())
+    labels = found.labels.astype("category").rename(noun.capitalize())
     if analysis.shapes is not None:
-        caption = f"Where each {noun} lies."
-        yield Figure(f"{noun}-map", caption, lambda ax: plot.category_map(labels, subject.outlines, ax=ax))
+        places = analysis.inputs.places
+        mapped, several = places.commonest(labels), len(found.places) > len(places)
+        caption = f"Where each {noun} lies." + f" A place has the {noun} of most of its rows." * several
+        yield Figure(f"{noun}-map", caption, lambda ax: plot.category_map(mapped, subject.outlines, ax=ax))
     if (bands := analysis.spectra) is None:
         yield Figure(
             f"{noun}-profiles",
@@ -79,6 +81,7 @@ def _figures(subject: Subject, found: Grouping) -> Iterator[Figure]:
 def _overview(name: str, found: Grouping) -> Table:
     groups = found.groups
     frame = pd.concat([groups.sizes, groups.shares, groups.stability], axis="columns")
+    frame = frame.rename(columns={"rows": "places"} if found.places.repeat else {})
     frame["most typical"] = ["; ".join(found.typical[number]) for number in frame.index]
     weighted = "" if found.analysis.roles.row_weights is None else "Shares and means are weighted. "
     caption = (

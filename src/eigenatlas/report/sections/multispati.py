@@ -29,7 +29,9 @@ def _figures(subject: Subject) -> Iterator[Figure]:
     assert lags is not None
 
     def lag_map(name: str, ax: Any) -> object:
-        return plot.value_map(lags[f"{name}_lag"], subject.outlines, ax=ax)
+        return plot.value_map(
+            subject.analysis.inputs.places.pick(lags[f"{name}_lag"]), subject.outlines, ax=ax
+        )
 
     caption = "Each eigenvalue is the variance of the scores times their Moran's I."
     yield Figure("variance-moran", caption, lambda ax: plot.variance_moran(fit, ax=ax))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from eigenatlas import plot
 from eigenatlas.analysis.findings.meaning import MeaningFinding
+from eigenatlas.analysis.findings.ranking import latest
 from eigenatlas.analysis.new_rows import Application
 from eigenatlas.numbers import percent, three_decimals
 from eigenatlas.phrases import counted, listed
@@ -67,8 +68,10 @@ def index_section(subject: Subject) -> Section:
     if (index := analysis.index) is None:
         blocks += group_tables(analysis)
     else:
+        index, period = latest(analysis, index)
+        among = "these rows" if period is None else f"the rows of each period, and shown for {period}"
         blocks.append(
-            Paragraph("Ranks are among these rows. Percentiles and groups are among those of the fit.")
+            Paragraph(f"Ranks are among {among}. Percentiles and groups are among those of the fit.")
         )
         blocks += [
             *ranking.figures(subject, index),

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
-from eigenatlas.analysis.findings.ranking import doubts, group_table
+from eigenatlas.analysis.findings.ranking import doubts, group_table, latest
 from eigenatlas.numbers import percent, three_decimals, two_decimals
 from eigenatlas.pca import RankedIndex
 from eigenatlas.report import tables
@@ -16,7 +16,8 @@ from eigenatlas.report.subject import Subject
 
 
 def section(subject: Subject) -> Section:
-    analysis, index = subject.analysis, subject.analysis.found("ranking")
+    analysis = subject.analysis
+    index, period = latest(analysis, analysis.found("ranking"))
     blocks: list[Block] = [
         Bullets(analysis.sentences("ranking", "directions")),
         *figures(subject, index),
@@ -24,11 +25,11 @@ def section(subject: Subject) -> Section:
         *_groups(analysis, index),
         *row_tables(analysis, index),
     ]
-    return Section("index", title(analysis), blocks)
+    return Section("index", title(analysis) + ("" if period is None else f" in {period}"), blocks)
 
 
 def terminal(analysis: Analysis) -> list[Table]:
-    index = analysis.found("ranking")
+    index = latest(analysis, analysis.found("ranking"))[0]
     return [*_weights(analysis), *_groups(analysis, index), _ranking(analysis, index)]
 
 
@@ -54,14 +55,17 @@ def row_tables(analysis: Analysis, index: RankedIndex) -> Iterator[Table]:
     if index.shares.shape[1]:
         order = index.table["rank"].to_numpy(float, na_value=np.inf).argsort(kind="stable")
         shares = index.shares.set_axis(tables.row_names(analysis)).rename_axis(columns=VARIABLE).iloc[order]
+        if analysis.inputs.panel.periods is not None:
+            shares = shares.head(index.table["rank"].count())
         caption = "Each variable's part of each row's score. A row's parts sum to its score."
         yield Table("Shares of the scores", shares, caption, three_decimals, folded=True)
 
 
 def _maps(subject: Subject, index: RankedIndex) -> Iterator[Figure]:
-    table, name, count = index.table, subject.analysis.index_phrase, subject.analysis.settings.quantiles
+    table = subject.analysis.inputs.places.mean(index.table)
+    name, count = subject.analysis.index_phrase, subject.analysis.settings.quantiles
     if "quantile" in table:
-        groups = table["quantile"].rename("Group")
+        groups = table["quantile"].round().rename("Group")
         yield Figure(
             "quantile-map",
             f"The {count} groups of {name}.",

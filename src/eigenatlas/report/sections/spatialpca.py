@@ -25,7 +25,7 @@ def section(subject: Subject) -> Section:
     analysis, fit = subject.analysis, subject.fit
 
     def surface(position: int, ax: Any) -> object:
-        return plot.score_surface(fit, analysis.shapes, position, ax=ax)
+        return plot.score_surface(fit, analysis.inputs.place_shapes, position, ax=ax)
 
     surfaces = [
         Figure(f"surface-{position + 1}", f"{name} as a smooth surface.", partial(surface, position))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from eigenatlas.arrays import Floats, Integers
+from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.errors import InputError
 from eigenatlas.geometry.sites import Sites
 from eigenatlas.labels import align
@@ -18,6 +18,7 @@ from eigenatlas.linalg.null_eigenvalues import Dimensions
 from eigenatlas.linalg.rows import Matrix, count_cells, read, subset
 from eigenatlas.notes import Note, Setting
 from eigenatlas.parallel import single_threaded_blas
+from eigenatlas.pca.tables import Table
 from eigenatlas.spatial.inputs import require_memory, values_of
 from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Layout
 from eigenatlas.spatial.null.spectrum import Spectrum
@@ -39,7 +40,7 @@ class Measured:
     """The smoothness of one table.
 
     Attributes:
-        layout: That of the rows which a fit uses.
+        layout: That of the rows which a fit uses, or None if no map matters.
         spectra: Their values in each of its bases, and on slopes or steps if those gather more of them.
         stretch: For each basis, how many times larger row weights and skewness make chance correlations.
         effective_rows: How many independent rows of equal weight would have the same chance correlations.
@@ -47,7 +48,7 @@ class Measured:
         drawn: Each basis's thresholds, for the seeds that have been asked for.
     """
 
-    layout: Layout
+    layout: Layout | None
     spectra: list[Spectrum]
     stretch: list[float]
     effective_rows: float
@@ -149,21 +150,12 @@ class SpatialNull:
             4
         """
         table = values_of(X)
-        n, weights = table.matrix.shape[0], table.weights(sample_weight)
-        places = _positions(self.labels, self._layout.links.shape[0], table.index, n, "the table")
-        used = np.ones(n, dtype=bool) if weights is None else weights > 0
-        gaps = table.rows_with_gaps(allowed=True)
-        if missing == "impute" and gaps.any():
-            gaps = count_cells(table.matrix, np.isnan)[0] == table.matrix.shape[1]
-        used &= ~gaps
-        require_memory(
-            3 * n * table.matrix.shape[1], "The spatial null", Note("Use ", Setting("null", "rows"), ".")
+        places = _positions(
+            self.labels, self._layout.links.shape[0], table.index, table.matrix.shape[0], "the table"
         )
-        Z = _unit_columns(read(subset(table.matrix, used)))
+        Z, used, weights = measured_rows(table, sample_weight, missing)
         given = copy(self)
-        given._measured = _measure(
-            Z, self._layout_of(places[used]), None if weights is None else weights[used]
-        )
+        given._measured = measure(Z, self._layout_of(places[used]), weights)
         given._subset = self._subset
         return given
 
@@ -241,7 +233,7 @@ class SpatialNull:
             True
         """
         known = self._known
-        if known.independent:
+        if known.independent or known.layout is None:
             return None
         top = _most_gathered(known.spectra)
         coefficients, rest = top.basis.split(Z)
@@ -313,6 +305,20 @@ def _positions(labels: pd.Index | None, n: int, wanted: pd.Index | None, count: 
     return np.asarray(align(positions, wanted, count, ("the map", name)))
 
 
+def measured_rows(table: Table, sample_weight: Any, missing: str) -> tuple[Floats, Mask, Floats | None]:
+    """The rows that a fit uses, with columns of unit length; which rows those are; and their weights."""
+    n, weights = table.matrix.shape[0], table.weights(sample_weight)
+    used = np.ones(n, dtype=bool) if weights is None else weights > 0
+    gaps = table.rows_with_gaps(allowed=True)
+    if missing == "impute" and gaps.any():
+        gaps = count_cells(table.matrix, np.isnan)[0] == table.matrix.shape[1]
+    used &= ~gaps
+    require_memory(
+        3 * n * table.matrix.shape[1], "The spatial null", Note("Use ", Setting("null", "rows"), ".")
+    )
+    return _unit_columns(read(subset(table.matrix, used))), used, None if weights is None else weights[used]
+
+
 def _unit_columns(values: Floats) -> Floats:
     """The columns that vary, centred and of unit length, with gaps at the mean."""
     varies = np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
@@ -345,7 +351,8 @@ def _sharper(Z: Floats, layout: Layout, best: Spectrum) -> list[Spectrum]:
     return found
 
 
-def _measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
+def measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
+    """How smooth these columns of unit length are."""
     n, spectra = len(Z), _spectra(Z, layout)
     if not spectra:
         return Measured(layout, [], [], n, True)
@@ -365,8 +372,13 @@ def _measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
         return Measured(layout, spectra, [], 1 + 1 / own, True)
     spectra += _sharper(Z, layout, best)
     chance = max(map(weighted, spectra))
-    # That of a correlation is the product of two variables' own, over the root of the effective rows.
-    skewness = n * np.abs(np.einsum("ij,ij,ij->j", Z, Z, Z)).mean() ** 2 * np.sqrt(chance)
-    tail = 1 + RISE_FOR_SKEWNESS * min(skewness, MOST_SKEWNESS)
+    tail = long_tail(Z, chance)
     stretch = [tail * np.sqrt(max(weighted(each) / each.chance, 1.0)) for each in spectra]
     return Measured(layout, spectra, stretch, 1 + 1 / chance, False)
+
+
+def long_tail(Z: Floats, chance: float) -> float:
+    """How many times larger skewness makes the chance correlations of these unit columns."""
+    # That of a correlation is the product of two variables' own, over the root of the effective rows.
+    skewness = len(Z) * np.abs(np.einsum("ij,ij,ij->j", Z, Z, Z)).mean() ** 2 * np.sqrt(chance)
+    return float(1 + RISE_FOR_SKEWNESS * min(skewness, MOST_SKEWNESS))

@@ -19,7 +19,7 @@ function unpack(json) {
 // Rows or bands: the one data source of all views that show them. `describe` gives an item's name and facts.
 class Items {
   constructor(name, labels, describe) {
-    Object.assign(this, { length: labels.length, labels, describe });
+    Object.assign(this, { length: labels.length, labels, describe, periodListeners: [] });
     this.source = new models.ColumnDataSource({ name, data: { label: labels } });
   }
 
@@ -48,6 +48,28 @@ class Items {
     this.source.selected.properties.indices.change.connect(() => listener());
   }
 
+  // The rest matters only where places have several rows. See places.js.
+  shows() {
+    return true;
+  }
+
+  onPeriod(listener) {
+    this.periodListeners.push(listener);
+  }
+
+  // Numbers, a colouring or a list of the rows, as those of these items.
+  gather(values) {
+    return values;
+  }
+
+  gatherColoring(coloring) {
+    return coloring;
+  }
+
+  having(rows) {
+    return rows;
+  }
+
   // Add a column for a new glyph. Announcing it would make every other view index its marks again.
   field(name, values) {
     this.source.data[name] = values;
@@ -59,7 +81,7 @@ class Items {
 function titleOf({ name, label, role }) {
   if (label) return label;
   if (role === "t2") return "T²";
-  return role === "rank" || role === "cluster" ? name.replace(/_(rank|cluster|percentile|quantile|top_chance)(_low|_high)?$/, (end) => end.replaceAll("_", " ")) : name;
+  return ["rank", "cluster", "change"].includes(role) ? name.replace(/_(rank|cluster|percentile|quantile|top_chance|change)(_low|_high|_cluster)?$/, (end) => end.replaceAll("_", " ")) : name;
 }
 
 // A column holds either `values` or `texts`.
@@ -91,10 +113,10 @@ function load(json) {
   const nameOf = (row) => (Number.isNaN(Number(labels.texts[row])) ? "" : `${labels.label} `) + labels.texts[row];
 
   function describe(row) {
-    const shown = [...inRole("group", "class"), ...inRole("score").slice(0, 3), ...inRole("index"), ...inRole("rank").slice(0, 1), ...telling(row)];
+    const shown = [...inRole("group", "class"), ...inRole("score").slice(0, 3), ...inRole("index"), ...inRole("rank").slice(0, 1), ...inRole("change"), ...telling(row)];
     return { name: nameOf(row), facts: shown.map((column) => [titleOf(column), cellOf(column, row)]) };
   }
 
   // `groups` is the colouring in use. A view that shows it has a `recolor`.
-  return { ...data, groups: data.colorings[0] ?? null, inRole, nameOf, variables, weights, rows: new Items("rows", labels.texts, describe) };
+  return { ...data, groups: data.colorings[0] ?? null, inRole, nameOf, variables, weights, labels: labels.texts, describe };
 }

@@ -26,8 +26,9 @@ function differences({ rows, variables, weights }) {
 
 // Why there is nothing to compare, if that is so.
 function nothingToCompare({ rows, nouns }) {
-  const count = rows.selected.length;
-  if (count === rows.length) return `All ${nouns[1]} are selected, so there is no rest to compare them with.`;
+  const { mask } = rows;
+  const count = mask.filter((flag) => flag === 1).length;
+  if (!mask.includes(0)) return `All ${nouns[1]} are selected, so there is no rest to compare them with.`;
   return count ? "" : `Select some ${nouns[1]} to see what sets them apart.`;
 }
 
@@ -63,6 +64,7 @@ function differenceBars(data, size) {
     caption.textContent = differenceCaption(data) + cut;
   }
   data.rows.onSelect(draw);
+  data.rows.onPeriod(draw);
   draw();
   return node;
 }
@@ -88,6 +90,7 @@ function differenceCurve(data, bands) {
     });
   }
   data.rows.onSelect(draw);
+  data.rows.onPeriod(draw);
   draw();
   return view;
 }

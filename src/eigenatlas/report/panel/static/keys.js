@@ -15,7 +15,7 @@ function keyEntry(name, color, look, members, items) {
 
 function classKey({ codes, looks }, items, hatched) {
   const members = looks.map(() => []);
-  codes.forEach((code, item) => members[code].push(item));
+  codes.forEach((code, item) => items.shows(item) && members[code].push(item));
   return looks.flatMap(({ name, color, marker, hatch }, code) => {
     if (!members[code].length && HIDDEN_IF_EMPTY.includes(name)) return [];
     return [keyEntry(name, color, hatched ? hatch?.[0] ?? "" : marker, members[code], items)];

@@ -15,7 +15,7 @@ function pathsOf({ xy, offsets, rows }, count) {
 
 // `onComponent` hears the name of the component that a newly picked layer shows.
 function mapView(data, onComponent) {
-  const { rows, inks, map } = data;
+  const { places: rows, inks, map } = data;
   const view = new View("map", "Map", "large", rows, inks, { equal: true, axes: false });
   const [rings, lines, points] = [map.rings, map.lines, map.points].map((parts) => parts && pathsOf(parts, rows.length));
   const drawn = [rings, lines, points].filter(Boolean);
@@ -38,20 +38,22 @@ function mapView(data, onComponent) {
 
   function draw(place, limits) {
     const layer = map.layers[place];
-    const values = (data.inRole("score")[layer.score] ?? data.variables[layer.variable] ?? layer).values;
-    const coloring = { ...layer, values };
+    const coloring = rows.gatherColoring({ ...layer, values: (data.inRole("score")[layer.score] ?? data.variables[layer.variable] ?? layer).values }, inks);
+    const { values, looks, codes } = coloring;
     const name = data.inRole("score")[layer.score]?.name ?? layer.name;
     view.show({
       renderers: marks(coloring), hits, limits,
       key: layer.codes ? classKey(coloring, rows, Boolean(rings)) : scaleKey(coloring, inks),
-      crossed: { name: "Unclear", members: layer.unclear, xs: map.x, ys: map.y },
-      caption: `${layer.caption ?? ""} ${map.caption}`,
-      facts: (row) => [[name, layer.codes ? layer.looks[layer.codes[row]].name : written(values[row])]],
+      crossed: { name: "Unclear", members: layer.unclear && rows.having(layer.unclear), xs: map.x, ys: map.y },
+      caption: `${layer.captions?.[data.rows.period] ?? layer.caption ?? ""} ${map.caption}`,
+      facts: (row) => [[name, codes ? looks[codes[row]].name : written(values[row])]],
     });
     onComponent(layer.component);
   }
 
-  view.header.append(picker("What the map shows", map.layers, data.plane[0], draw));
+  const select = picker("What the map shows", map.layers, data.plane[0], draw);
+  view.header.append(select);
+  rows.onPeriod(() => draw(select.selectedIndex));
   const reach = (centres, side) => extent([centres, ...drawn.flatMap((paths) => paths[side])], rings ? 0.01 : 0.03);
   draw(data.plane[0], [reach(map.x, "xs"), reach(map.y, "ys")]);
   return view;

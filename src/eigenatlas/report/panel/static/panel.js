@@ -45,13 +45,15 @@ function toolbar(data, views, bands) {
 
   function update() {
     const [count, marked] = [rows.selected.length, bands?.selected.length];
-    const ofRows = `${count ? whole(count) : "None"} of ${counted(rows.length, nouns)} selected`;
+    const [rest, shown] = [0, 1].map((side) => rows.mask.filter((flag) => flag === side).length);
+    const ofRows = `${shown ? whole(shown) : "None"} of ${counted(rest + shown, nouns)} selected`;
     status.textContent = marked ? `${ofRows}, and ${counted(marked, ["band", "bands"])}` : ofRows;
     [clear.disabled, save.disabled] = [!count && !marked, !count];
   }
   for (const items of linked) items.onSelect(update);
+  rows.onPeriod(update);
   update();
-  return div("ea-toolbar", toolSwitch(views), status, span("ea-actions", clear, save));
+  return div("ea-toolbar", toolSwitch(views), data.periods ? periodSlider(data) : "", status, span("ea-actions", clear, save));
 }
 
 // The legend of the rows' colours, with a picker if there are several ways to colour them.
@@ -62,22 +64,28 @@ function groupKey(data, views) {
   const entries = () => (data.groups.codes ? classKey(data.groups, rows) : scaleKey(data.groups, inks));
   const title = colorings.length === 1 ? element("b", {}, data.groups.name) : picker("What colours the rows", colorings, 0, (place) => {
     data.groups = colorings[place];
-    while (title.nextSibling) title.nextSibling.remove();
-    key.append(...entries());
+    redraw();
     for (const view of views) view.recolor?.();
   });
+  function redraw() {
+    while (title.nextSibling) title.nextSibling.remove();
+    key.append(...entries());
+  }
+  rows.onPeriod(redraw);
   key.append(title, ...entries());
   return key;
 }
 
-function hint({ nouns, groups, moran }) {
+function hint({ nouns, groups, moran, periods }) {
   const legend = groups?.codes || moran.length ? " or legend" : "";
   const more = TOUCH ? "With Box or Lasso, a drag selects many." : "Shift adds to a selection.";
-  return `Select ${nouns[1]} in any view${legend} to see them in all. ${more}`;
+  return `Select ${nouns[1]} in any view${legend} to see them in all. ${more}${periods ? " A selection follows its places from period to period." : ""}`;
 }
 
 async function start(root) {
   const data = load(root.querySelector("script[type='application/json']").textContent);
+  data.rows = new (data.periods ? PeriodRows : Items)("rows", data.labels, data.describe, data.periods);
+  data.places = data.placeOfRow ? new Places(data.rows, data.placeOfRow) : data.rows;
   const { views, cards, bands } = layOut(data);
   for (const [name, color] of Object.entries(data.inks)) root.style.setProperty(`--ea-${name}`, color);
   root.querySelector(".ea-waiting").replaceWith(element("p", {}, hint(data)));

@@ -3,10 +3,17 @@
 // What was worked out for a pair of components holds for either order.
 const forPlane = (entries, plane) => entries.find(({ pair }) => plane.every((place) => pair.includes(place)));
 
-function showPoints(view, xs, ys, { coloring, unfitted, ...rest }) {
-  const renderers = [view.painter.dots(xs, ys, coloring)];
-  const crossed = { name: "Outside the fit", members: unfitted, xs, ys };
-  view.show({ renderers, crossed, hits: pointHits(xs, ys), limits: [extent([xs]), extent([ys])], ...rest });
+// The axes hold every period, so that they stand still while the points move.
+function showPoints(view, xs, ys, { coloring, unfitted, limits = [extent([xs]), extent([ys])], ...rest }) {
+  const { items } = view;
+  const draw = (limits) => {
+    const shown = xs.map((x, item) => (items.shows(item) ? x : NaN));
+    const crossed = { name: "Outside the fit", members: unfitted?.filter((item) => items.shows(item)), xs, ys };
+    view.show({ renderers: [view.painter.dots(shown, ys, coloring)], crossed, hits: pointHits(shown, ys), limits, ...rest });
+  };
+  if (!view.redraw && items instanceof PeriodRows) items.onPeriod(() => view.redraw());
+  view.redraw = () => draw();
+  draw(limits);
 }
 
 function undrawn(xs, nouns, reason) {
@@ -43,12 +50,15 @@ function scoresView(data, onPlane) {
   }));
   view.header.append(element("label", {}, "x", pickers[0]), element("label", {}, "y", pickers[1]));
 
+  const trails = data.periods && trailsOf(data);
+
   function draw() {
+    trails?.follow(scores[plane[0]], scores[plane[1]]);
     const arrows = forPlane(data.arrows, plane);
     const tips = plane.map((place) => arrows?.tips[arrows.pair.indexOf(place)] ?? []);
     showPoints(view, scores[plane[0]], scores[plane[1]], {
       coloring: data.groups, unfitted,
-      over: arrows ? arrowMarks(view, arrows.names, ...tips) : [],
+      over: [...(trails ? [trails.lines] : []), ...(arrows ? arrowMarks(view, arrows.names, ...tips) : [])],
       limits: plane.map((place, side) => extent([scores[place], tips[side].map((tip) => 1.2 * tip)])),
       titles: plane.map((place) => components[place]),
       guides: crosshair(inks),
@@ -63,17 +73,22 @@ function scoresView(data, onPlane) {
 }
 
 // `follow` switches to a component by its name, if it was tested.
-function moranView({ rows, inks, moran, nouns }, size) {
+function moranView(data, size) {
+  const { places: rows, inks, moran } = data;
+  const nouns = rows === data.rows ? data.nouns : ["place", "places"];
   const view = new View("moran", "Moran scatter plot", size, rows, inks);
   const select = picker("Component of the Moran scatter plot", moran, 0, draw);
   if (moran.length > 1) view.header.append(select);
 
-  function draw(place) {
-    const { name, x, y, slope, intercept, coloring } = moran[place];
+  function draw(place, keepZoom = false) {
+    const { name, lines, ...ofRows } = moran[place];
+    const [x, y, coloring] = [rows.gather(ofRows.x), rows.gather(ofRows.y), rows.gatherColoring(ofRows.coloring, inks)];
+    const [slope, intercept] = lines[data.rows.period ?? 0];
     const fitted = new models.Slope({ gradient: slope, y_intercept: intercept, line_color: inks.ink });
     select.selectedIndex = place;
     showPoints(view, x, y, {
       coloring,
+      limits: keepZoom ? null : [extent([ofRows.x]), extent([ofRows.y])],
       key: classKey(coloring, rows),
       titles: [`${name}, standardised`, "Spatial lag"],
       guides: [...crosshair(inks), fitted],
@@ -85,6 +100,7 @@ function moranView({ rows, inks, moran, nouns }, size) {
     const place = moran.findIndex(({ name }) => name === component);
     if (place >= 0 && place !== select.selectedIndex) draw(place);
   };
+  rows.onPeriod(() => draw(select.selectedIndex, true));
   draw(0);
   return view;
 }
@@ -94,8 +110,11 @@ function oddnessView(data) {
   const view = new View("oddness", "Odd rows", "small", rows, inks);
   const distances = inRole("t2", "q").map(({ role, values }) => ({ name: role === "q" ? "Q" : "T²", values, limit: limits[role] }));
   const numbers = { name: "Row", values: Float32Array.from(rows.labels, (_, row) => row + 1), limit: null };
-  const odd = range(rows.length).filter((row) => inRole("odd")[0].texts[row] === "True");
-  if (odd.length) view.header.append(button(`Select ${whole(odd.length)} odd`, (event) => rows.select(odd, event.shiftKey)));
+  const odd = () => range(rows.length).filter((row) => rows.shows(row) && inRole("odd")[0].texts[row] === "True");
+  const selectOdd = button("", (event) => rows.select(odd(), event.shiftKey));
+  const count = () => Object.assign(selectOdd, { textContent: `Select ${whole(odd().length)} odd`, hidden: !odd().length });
+  view.header.append(count());
+  rows.onPeriod(count);
   const guides = [];
   const [across, up] = (distances.length === 2 ? distances : [numbers, ...distances]).map(({ name, values, limit }, side) => {
     // Far outliers would press all other rows into a corner.

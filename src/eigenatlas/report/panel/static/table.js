@@ -59,7 +59,7 @@ function rowTable({ rows, columns: results, variables, spectra, nouns, nameOf })
     const wanted = searchable(search.value.trim());
     const texts = columns.filter(({ role, texts }) => texts && (role === "group" || role === "cluster")).map(({ texts }) => texts);
     if (wanted) haystack ??= range(rows.length).map((row) => searchable([nameOf(row), ...texts.map((each) => each[row])].join("\n")));
-    matching = wanted ? sorted.filter((row) => haystack[row].includes(wanted)) : sorted;
+    matching = sorted.filter((row) => rows.shows(row) && (!wanted || haystack[row].includes(wanted)));
     selectMatches.hidden = !wanted || !matching.length;
     arrange();
   }
@@ -108,6 +108,7 @@ function rowTable({ rows, columns: results, variables, spectra, nouns, nameOf })
   }
 
   rows.onSelect(() => (clicking || !selectedFirst.checked ? highlight() : arrange()));
+  rows.onPeriod(filter);
   filter();
   return node;
 }
