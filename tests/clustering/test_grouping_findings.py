@@ -57,6 +57,8 @@ def test_the_command_describes_saves_and_applies_types(towns, run):
     "options",
     [
         {"whiten": True, "rotation": "varimax"},
+        {"method": "robust"},
+        {"categorical": "region"},
         {"method": "multispati", "shuffles": 0},
         {"method": "gwpca", "bandwidth": 40, "shuffles": 0},
         {"method": "spatialpca", "bandwidth": 3},
@@ -69,7 +71,7 @@ def test_every_method_groups_and_its_model_agrees(districts, options, tmp_path):
     new = ea.load(tmp_path / "m.model").apply(districts)["type"]
     assert new.drop(5).equals(analysis.columns()["type"].drop(5))
     assert analysis.regions.count == 3
-    if options.get("method") in (None, "gwpca"):
+    if "whiten" in options or options.get("method") == "gwpca":
         assert analysis.types.explained == pytest.approx(
             ea.analyze(districts, types=4, **QUICK).types.explained, abs=0.01
         )
