@@ -139,3 +139,19 @@ def test_a_saved_model_gives_its_recorded_types():
 )
 def test_what_cannot_apply_is_refused(survey_file, run, options, phrase):
     assert run(f"fit {survey_file} {options}").refused(phrase)
+
+
+def test_a_place_has_one_region_and_a_type_for_each_period(towns):
+    later = towns.assign(year=2020)
+    later.loc[:9, ["income", "rent", "poverty"]] += [9, 9, -9]
+    wild = towns.assign(year=2030, age=towns["age"][::-1].to_numpy() * 50)
+    panel = pd.concat([towns.assign(year=2010), later, wild], ignore_index=True).drop(index=20)
+    options = {"id": "town", "time": "year", "types": 3, "regions": 4} | QUICK
+    analysis = ea.analyze(panel, supplementary_rows="year=2030", **options)
+    found = panel.join(analysis.columns()[["type", "region"]])
+    assert (found.groupby("town")["region"].nunique() == 1).all()
+    assert found.loc[80, "type"] == found.loc[79, "type"] != found.loc[0, "type"]
+    shares = analysis.json()["types"]["periods"]
+    assert_allclose(shares, pd.crosstab(found["year"], found["type"], normalize="index"))
+    alone = ea.analyze(panel[panel["year"] < 2030], **options)
+    assert alone.sentences("regions") == analysis.sentences("regions")

@@ -54,16 +54,18 @@ class Grouping:
         return ("place", "places") if self.places.repeat else self.analysis.row_nouns
 
     @cached_property
+    def _values(self) -> pd.DataFrame:
+        return self.places.mean(self.analysis.values, self.analysis.fit_rows.used)
+
+    @cached_property
     def means(self) -> pd.DataFrame:
         """Groups by variables, as those were analysed."""
-        return self.groups.means(self.places.mean(self.analysis.values)).rename_axis(columns="variable")
+        return self.groups.means(self._values).rename_axis(columns="variable")
 
     @cached_property
     def departures(self) -> pd.DataFrame:
         """The same in standard deviations from the mean of all rows."""
-        return self.groups.means(self.places.mean(self.analysis.values), standardize=True).rename_axis(
-            columns="variable"
-        )
+        return self.groups.means(self._values, standardize=True).rename_axis(columns="variable")
 
     @cached_property
     def typical(self) -> dict[int, list[str]]:
@@ -99,6 +101,12 @@ class Grouping:
         if (bands := analysis.spectra) is not None:
             found = spectra.stretches(departures, bands.axis, count=3).sort_values("start")
             return traits(found.set_index("range")["value"], "at")
+        if (indicators := analysis.inputs.plan.indicators) is not None:
+            # That a variable's other categories are rare says nothing more, once one of them is common.
+            owners = dict(zip(indicators.names, indicators.owners_, strict=True))
+            told = {owner for name, owner in owners.items() if departures[name] >= NOTABLE}
+            implied = [name for name, owner in owners.items() if owner in told and departures[name] < 0]
+            departures = departures.drop(implied)
         departures = departures.rename(analysis.roles.labels).sort_values(
             key=abs, ascending=False, kind="stable"
         )

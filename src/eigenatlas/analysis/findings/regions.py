@@ -85,13 +85,17 @@ class RegionsFinding(GroupingFinding):
             population = places.mean(
                 analysis.dataset.numbers([find_column(column, analysis.dataset.columns)])
             )
+        # A place goes by its rows in the fit. Only one that has none goes by the others.
+        used = analysis.fit_rows.used
+        counting = used | ~places.having(used)[places.codes]
+        weights = analysis.scores[[]].assign(weight=fit_weights(analysis))
         found = clustering.regions(
-            places.mean(scores_to_group(analysis)),
+            places.mean(scores_to_group(analysis), counting),
             analysis.inputs.weights,
             settings.regions,
             minimum=minimum,
             population=population,
-            sample_weight=places.mean(analysis.scores[[]].assign(weight=fit_weights(analysis)))["weight"],
+            sample_weight=places.mean(weights, counting)["weight"],
             geometry=analysis.inputs.place_shapes,
             seed=settings.seed,
         )

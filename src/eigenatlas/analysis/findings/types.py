@@ -84,6 +84,11 @@ class TypesFinding(GroupingFinding):
             analysis.notes.append(
                 Note("Gave all rows type 1. A number, as in ", Setting("types", 4), ",", divided)
             )
+        elif is_open and analysis.roles.indicators:
+            analysis.notes.append(
+                "Rows with the same categories have like scores, so the groups may be no more than common "
+                "combinations of those."
+            )
         return Grouping(analysis, found, Places.of(analysis.scores.index))
 
     def stored(self, analysis: Analysis, found: Grouping, /) -> TypeCentres:
@@ -92,7 +97,8 @@ class TypesFinding(GroupingFinding):
 
     def more(self, found: Grouping, /) -> dict[str, Any]:
         choice = choice_of(found)
-        return {} if choice is None else {"choice": choice.T}
+        more, shares = {} if choice is None else {"choice": choice.T}, shares_by_period(found)
+        return more if shares is None else more | {"periods": shares}
 
     def headline(self, found: Grouping, /) -> str:
         rows, count = found.analysis.row_nouns[1], found.groups.count
@@ -103,6 +109,21 @@ class TypesFinding(GroupingFinding):
                 f"The {rows} form no distinct groups: no division into types has gaps beyond those of chance."
             )
         return f"The {rows} form {count} distinct groups. {super().headline(found)}"
+
+
+def shares_by_period(found: Grouping) -> pd.DataFrame | None:
+    """Periods by types: each type's share of the period's weight. None without periods, or for groups of places."""
+    import pandas as pd
+
+    analysis, rows = found.analysis, found.analysis.inputs.panel.rows_by_period
+    if not rows or found.groups.noun != "type" or found.groups.count == 1:
+        return None
+    weights = pd.Series(fit_weights(analysis), found.labels.index)
+    # A period that was kept out of the fit has no weights, and there each row counts once.
+    counts = {name: weights[own] + (not weights[own].any()) for name, own in rows.items()}
+    sums = {name: counts[name].groupby(found.labels[own].array).sum() for name, own in rows.items()}
+    table = pd.DataFrame(sums, found.groups.sizes.index).fillna(0)
+    return (table / table.sum()).T.rename_axis("period")
 
 
 def choice_of(found: Grouping) -> pd.DataFrame | None:

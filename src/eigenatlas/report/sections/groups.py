@@ -7,11 +7,12 @@ import pandas as pd
 from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.findings.grouping import DOUBTFUL, STABLE, Grouping
-from eigenatlas.analysis.findings.types import choice_of
+from eigenatlas.analysis.findings.types import choice_of, shares_by_period
 from eigenatlas.numbers import percent, two_decimals
 from eigenatlas.phrases import listed
 from eigenatlas.report.blocks import Block, Bullets, Figure, Paragraph, Section, Table
 from eigenatlas.report.labels import step_phrases
+from eigenatlas.report.sections.periods import some_periods
 from eigenatlas.report.subject import Subject
 
 DISTURBANCES = {
@@ -28,6 +29,10 @@ def terminal(name: str, analysis: Analysis) -> Iterator[Table]:
     found = analysis.found(name)
     if found.groups.count > 1:
         yield _overview(name, found)
+    if (shares := shares_by_period(found)) is not None:
+        caption = "Each type's share of each period. The types are the same throughout, so places move between them."
+        frame = shares.rename(columns="type {}".format).rename_axis(columns=None)
+        yield Table("Types by period", frame, caption, percent)
     if (choice := choice_of(found)) is not None and len(choice):
         yield _choice(choice, found.groups.count)
 
@@ -49,7 +54,9 @@ def _blocks(name: str, subject: Subject, found: Grouping) -> Iterator[Block]:
 def _figures(subject: Subject, found: Grouping) -> Iterator[Figure]:
     analysis, noun = subject.analysis, found.groups.noun
     labels = found.labels.astype("category").rename(noun.capitalize())
-    if analysis.shapes is not None:
+    if analysis.shapes is not None and shares_by_period(found) is not None:
+        yield _period_maps(subject, labels)
+    elif analysis.shapes is not None:
         places = analysis.inputs.places
         mapped, several = places.commonest(labels), len(found.places) > len(places)
         caption = f"Where each {noun} lies." + f" A place has the {noun} of most of its rows." * several
@@ -76,6 +83,21 @@ def _figures(subject: Subject, found: Grouping) -> Iterator[Figure]:
                 subject.fit, subject.rows, analysis.plane, labels, ellipses=None, arrows=False, ax=ax
             ),
         )
+
+
+def _period_maps(subject: Subject, labels: pd.Series) -> Figure:
+    inputs = subject.analysis.inputs
+    rows = inputs.panel.rows_by_period
+    shown, which = some_periods(list(rows))
+    columns = {name: inputs.places.commonest(labels.where(rows[name])).array for name in shown}
+    table = pd.DataFrame(columns, subject.outlines.index).astype(labels.dtype)
+    table = table.apply(lambda column: column.cat.rename_categories(str))
+    return Figure(
+        "type-map",
+        f"Where each type lies in {which}.",
+        lambda ax: plot.period_maps(table, subject.outlines, title="Type", ax=ax),
+        wide=True,
+    )
 
 
 def _overview(name: str, found: Grouping) -> Table:

@@ -87,7 +87,7 @@ def _paths(subject: Subject, found: PeriodComparison) -> Iterator[Figure]:
         yield paths("group-paths", f"The path of the mean of each {groups.name}.", groups)
 
 
-def _some(names: list[str]) -> tuple[list[str], str]:
+def some_periods(names: list[str]) -> tuple[list[str], str]:
     """Periods at even steps from the first to the last, and what a caption says if those are not all."""
     shown = [names[round(at)] for at in np.linspace(0, len(names) - 1, min(len(names), MOST_MAPS))]
     return shown, "each period" if shown == names else f"{len(shown)} of the {len(names)} periods"
@@ -97,7 +97,7 @@ def _small_maps(subject: Subject, found: PeriodComparison) -> Iterator[Figure]:
     analysis, courses = subject.analysis, found.courses
     geography, rows = analysis.found("geography"), courses.panel.rows_by_period
     outlines = plot.Outlines.of(geography.shapes, PANEL_PIXELS)
-    shown, which = _some(list(courses.table.columns))
+    shown, which = some_periods(list(courses.table.columns))
     scores = pd.DataFrame(
         {name: geography.places.mean(courses.scores, rows[name]).array for name in shown}, outlines.index
     )
@@ -110,7 +110,7 @@ def _small_maps(subject: Subject, found: PeriodComparison) -> Iterator[Figure]:
     )
     name = found.name if found.name in geography.clusters else next(iter(geography.clusters))
     mapped = {own.period: own for own in geography.periods}
-    shown, which = _some(list(mapped))
+    shown, which = some_periods(list(mapped))
     clusters = pd.DataFrame(
         {each: mapped[each].clusters[name].table["cluster"].array for each in shown}, outlines.index
     )
@@ -190,7 +190,7 @@ def _loadings(analysis: Analysis, found: PeriodComparison) -> Iterator[Table]:
         "Components that a period cannot tell apart are first turned to match."
     )
     yield Table("Congruence of loadings", found.congruence.rename_axis("period"), caption, three_decimals)
-    pooled, shown = analysis.pca.loadings_, _some(list(found.loadings))[0]
+    pooled, shown = analysis.pca.loadings_, some_periods(list(found.loadings))[0]
     name = found.name if found.name in pooled else pooled.columns[0]
     frame = pd.DataFrame(
         {"pooled": pooled[name]} | {period: found.loadings[period][name] for period in shown}
