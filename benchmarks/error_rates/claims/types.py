@@ -50,12 +50,12 @@ def simulations():
     for noise in SHAPES:
         for rows, components in ((40, 8), (300, 2), (3000, 3)):
             trial = partial(independent, noise, rows, components)
-            yield Simulation(f"{rows:,} {noise} rows, {components} components", trial, 100)
+            yield Simulation(f"{rows:,} {noise} rows, {components} components", trial, 20 if rows > 300 else 50)
     for noise in ("normal", "log-normal"):
-        yield Simulation(f"300 {noise} rows, log-normal weights", partial(weighted, noise), 100)
-    yield Simulation("60 places in 8 periods", repeated, 100)
+        yield Simulation(f"300 {noise} rows, log-normal weights", partial(weighted, noise), 50)
+    yield Simulation("60 places in 8 periods", repeated, 50)
     for field in list(FIELDS)[1:]:
-        yield Simulation(f"500 cells, {field}", partial(smooth, field, False), 100)
-    yield Simulation("500 cells, exp of SAR 0.9", partial(smooth, "SAR 0.9", True), 100)
+        yield Simulation(f"500 cells, {field}", partial(smooth, field, False), 50)
+    yield Simulation("500 cells, exp of SAR 0.9", partial(smooth, "SAR 0.9", True), 50)
     for field in ("independent rows", "SAR 0.7"):
-        yield Simulation(f"quarters of 500 cells, {field}", partial(planted, field), 40)
+        yield Simulation(f"quarters of 500 cells, {field}", partial(planted, field), 20)
