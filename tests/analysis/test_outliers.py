@@ -104,6 +104,13 @@ def test_dropping_a_kind_of_row_is_told_in_memory_and_streamed(tmp_path):
     assert ea.analyze(frame, missing="impute", resamples=0).found("dropped_rows") is None
 
 
+def test_a_category_that_gaps_remove_is_named():
+    frame = table(300).assign(area=np.resize(["farm", "town", "town"], 300))
+    frame.loc[:119:3, "j"] = np.nan
+    (sentence,) = ea.analyze(frame, categorical="area", resamples=0).sentences("dropped_rows")
+    assert "Of them, 100% are in area = farm, against 23% of the complete rows." in sentence
+
+
 def test_the_world_banks_gaps_are_in_poorer_countries(data):
     found = ea.analyze_file(data / "wdi_long.csv", long="Indicator Name,Value", resamples=0).found(
         "dropped_rows"

@@ -15,14 +15,16 @@ ROWS_FOR_A_MEDIAN = 20_000
 
 
 class Difference(NamedTuple):
-    """The shares of the ``dropped`` and of the ``kept`` rows that lie on one ``side`` of a column's median."""
+    """The shares of ``dropped`` and ``kept`` rows that are "below" or "above" a median, or "in" a category."""
 
     side: str
     dropped: float
     kept: float
 
 
-def difference(values: Floats, dropped: Mask, kept: Mask, columns: int) -> Difference | None:
+def difference(
+    values: Floats, dropped: Mask, kept: Mask, columns: int, is_category: bool
+) -> Difference | None:
     """Mood's median test of one of so many columns. It is exact, whatever the skew and the ties."""
     known = ~np.isnan(values)
     dropped, kept = dropped & known, kept & known
@@ -32,7 +34,8 @@ def difference(values: Floats, dropped: Mask, kept: Mask, columns: int) -> Diffe
     pooled = values[dropped | kept]
     median = np.median(pooled[:: len(pooled) // ROWS_FOR_A_MEDIAN + 1])
     found = []
-    for side, marked in (("below", values < median), ("above", values > median)):
+    sides = {"in": values == 1} if is_category else {"below": values < median, "above": values > median}
+    for side, marked in sides.items():
         own, theirs = int((marked & dropped).sum()), int((marked & kept).sum())
         is_large = abs(own / lost - theirs / left) >= LEAST_DIFFERENCE
         if is_large and _tail(own, theirs, lost, left) * 4 * columns <= FALSE_ALARMS:

@@ -28,7 +28,6 @@ class DroppedRowsFinding(Finding["Analysis", Differences]):
         return inputs.plan.missing == "drop"
 
     def compute(self, analysis: Analysis, /) -> Differences | None:
-        from eigenatlas.data.frames import is_numeric
         from eigenatlas.pca.dropped import difference
 
         inputs, values = analysis.inputs, analysis.values
@@ -38,17 +37,12 @@ class DroppedRowsFinding(Finding["Analysis", Differences]):
             inputs.plan.shaping(analysis.dataset.table),
             values.isna().to_numpy().any(axis=1),
         )
-        columns = {str(name): column for name, column in values.items() if is_numeric(column.dtype)}
-        found = {
-            name: each
-            for name, column in columns.items()
-            if (
-                each := difference(
-                    column.to_numpy(float), offered & incomplete, offered & ~incomplete, len(columns)
-                )
-            )
-        }
-        return dict(sorted(found.items(), key=lambda item: -abs(item[1].dropped - item[1].kept))) or None
+        dropped, kept, found = offered & incomplete, offered & ~incomplete, {}
+        for name, column in values.items():
+            is_category = inputs.plan.indicators is not None and name not in inputs.codebook.entries
+            if each := difference(column.to_numpy(float), dropped, kept, values.shape[1], is_category):
+                found[str(name)] = each
+        return dict(sorted(found.items(), key=lambda item: _size(item[1]), reverse=True)) or None
 
     def json(self, _analysis: Analysis, found: Differences, /) -> dict[str, Any]:
         return {"dropped_rows": {name: each._asdict() for name, each in found.items()}}
@@ -56,20 +50,28 @@ class DroppedRowsFinding(Finding["Analysis", Differences]):
     def sentences(self, analysis: Analysis, found: Differences, /) -> Iterator[str]:
         count, many = analysis.inputs.row_counts.gaps.incomplete, analysis.row_nouns[1]
         (label, most), *others = zip(set_off(map(analysis.roles.label, found)), found.values(), strict=True)
-        also = [
-            f"{word} in {listed(names, 2)}"
-            for word, lower in (("lower", True), ("higher", False))
-            if (names := [name for name, each in others if _is_lower(each) == lower])
-        ]
+        ways = dict.fromkeys(_way(each) for _, each in others)
+        also = [f"{way} in {listed((name for name, each in others if _way(each) == way), 2)}" for way in ways]
+        where = f"those with a value for {label}, {most.dropped:.0%} are {most.side} its median"
+        if most.side == "in":
+            where = f"them, {most.dropped:.0%} are in {label}"
         filling = (" ", Setting("missing", "impute"), " keeps them.") if analysis.method.imputes else ()
         yield Note(
             f"The {count:,} {many} left out for their gaps are not like the rest, so the components may not "
-            f"describe them. {'In a sample, of' if analysis.is_sampled else 'Of'} those with a value for {label}, "
-            f"{most.dropped:.0%} are {most.side} its median, against {most.kept:.0%} of the complete {many}."
+            f"describe them. {'In a sample, of' if analysis.is_sampled else 'Of'} {where}, "
+            f"against {most.kept:.0%} of the complete {many}."
             + (f" They are also {', and '.join(also)}." if also else ""),
             *filling,
         )
 
 
-def _is_lower(found: Difference) -> bool:
-    return (found.side == "below") == (found.dropped > found.kept)
+def _size(found: Difference) -> tuple[float, bool]:
+    """Of two opposite categories, the one that the dropped rows are in comes first."""
+    return round(abs(found.dropped - found.kept), 9), found.dropped > found.kept
+
+
+def _way(found: Difference) -> str:
+    more = found.dropped > found.kept
+    if found.side == "in":
+        return "more often" if more else "less often"
+    return "lower" if (found.side == "below") == more else "higher"
