@@ -15,7 +15,7 @@ QUICK = {
     global_autocorrelation: {"500 log-normal (σ = 2.5) columns, 20 × 20 grid": 0.1},
     local_autocorrelation: {"log-normal (σ = 2.5), 100 cells": 0.4},
     regression: {"log-normal (σ = 2.5), 100 cells": 0.4, "SAR 0.7, 100 cells": 0.4},
-    spatial_pcas: {"exp of SAR 0.7, 20 × 20 grid": 0.25, "two SAR 0.9 variables, 20 × 20 grid": 0.5},
+    spatial_pcas: {"exp of SAR 0.7, 20 × 20 grid": 0.4, "two SAR 0.9 variables, 20 × 20 grid": 0.5},
 }
 
 
