@@ -109,11 +109,12 @@ class Layout:
         """The vectors by distance, turned so that the first are straight slopes along and across the map."""
         if self.points is None or len(self.bases) < 2:
             return None
-        smooth = self.bases[1].smooth[:, ::-1]
+        smooth = self.bases[1].smooth
         centred = np.nan_to_num(self.points - np.nanmean(self.points, axis=0))
         along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
         inside = (smooth.T @ along.astype(np.float32)).astype(np.float64)
-        return smooth @ np.linalg.qr(np.c_[inside, np.eye(len(inside))])[0].astype(np.float32)
+        # The vectors come smoothest last, and keep that precedence after the slopes.
+        return smooth @ np.linalg.qr(np.c_[inside, np.eye(len(inside))[::-1]])[0].astype(np.float32)
 
     def patches(self, count: int, groups: Integers | None = None) -> Integers:
         """Each row's patch from 0: the nearest of ``count`` rows along the links, or its own part of the map.

@@ -2,7 +2,6 @@
 
 from copy import copy
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -341,14 +340,14 @@ def _most_gathered(spectra: list[Spectrum]) -> Spectrum:
 
 def _sharper(Z: Floats, layout: Layout, best: Spectrum) -> list[Spectrum]:
     """The spectrum on slopes or on steps, if either makes more of chance than the ``best`` smooth basis."""
-    found, overfit = [], 1 + OVERFIT_OF_STEPS / min(Z.shape[1], MOST_WITNESSES)
+
+    def if_above(vectors: Floats | None, margin: float) -> list[Spectrum]:
+        own = None if vectors is None else best.on(Z, vectors)
+        return [own] if own and own.chance > margin * best.chance else []
+
+    overfit = 1 + OVERFIT_OF_STEPS / min(Z.shape[1], MOST_WITNESSES)
     with single_threaded_blas():
-        for build, margin in ((layout.slopes, 1.0), (partial(steps, Z, layout), overfit)):
-            if (vectors := build()) is not None and (
-                own := best.on(Z, vectors)
-            ).chance > margin * best.chance:
-                found.append(own)
-    return found
+        return if_above(steps(Z, layout), overfit) + if_above(layout.slopes(), 1.0)
 
 
 def measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:

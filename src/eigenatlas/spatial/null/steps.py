@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
+from scipy import sparse, special
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
@@ -19,16 +20,19 @@ NEAREST_PATCHES = 8
 
 def steps(Z: Floats, layout: Layout) -> Floats | None:
     """Rows by orthonormal vectors. Each contrasts two adjacent regions of Ward's hierarchy along the links."""
-    some = Z[:, :: -(-Z.shape[1] // MOST_WITNESSES)]
-    values, axes = np.linalg.eigh(some.T @ some)
-    varies = values > 1e-8 * values[-1]
-    if varies.sum() < FEWEST_WITNESSES:
+    if Z.shape[1] < FEWEST_WITNESSES:
         return None
     patch = layout.patches(MOST_PATCHES if layout.links.nnz <= MOST_LINKS_PER_ROW * len(Z) else LANDMARKS)
-    members = sparse.csr_array((np.ones(len(Z)), (patch, np.arange(len(Z)))))
+    members, rows = sparse.csr_array((np.ones(len(Z)), (patch, np.arange(len(Z))))), np.bincount(patch)
+    means = members @ Z[:, :: -(-Z.shape[1] // MOST_WITNESSES)] / rows[:, None]
+    # Normal scores, or a few outliers would pass for regions.
+    scores = special.ndtri(pd.DataFrame(means).rank().to_numpy() / (len(rows) + 1))
     # Whitened, or the borders would follow whatever many variables share, which is the very thing under test.
-    sums = members @ some @ (axes[:, varies] / np.sqrt(values[varies]))
-    links, rows = members @ layout.links @ members.T, np.bincount(patch)
+    white, lengths, _ = np.linalg.svd(scores, full_matrices=False)
+    varies = lengths > 1e-4 * lengths[0]
+    if varies.sum() < FEWEST_WITNESSES:
+        return None
+    sums, links = white[:, varies] * rows[:, None], members @ layout.links @ members.T
     if layout.points is not None:
         links += _bridges(links, members @ layout.points / rows[:, None])
     contrasts = _last_merges(sums, rows, links)
