@@ -186,6 +186,23 @@ def test_periods_without_places_in_common_still_get_their_own_ranks(towns):
     assert analysis.json()["periods"]["change"] is None
 
 
+def test_a_last_period_with_few_places_does_not_end_the_change(towns):
+    analysis = ea.analyze(pd.concat([towns, towns.tail(2).assign(year=2015)]), **QUICK)
+    assert (analysis.periods.courses.ends, analysis.geography.period) == (("2000", "2010"), "2010")
+    assert any("few places have a score in 2015" in note for note in analysis.notes)
+
+
+def test_samples_within_periods_and_regions_go_by_the_place(towns):
+    table = pd.concat([towns, towns.assign(b=towns["b"] + 1)], ignore_index=True)
+    analysis = ea.analyze(table, regions=2, quantiles=4, **QUICK)
+    found = table.join(analysis.columns())
+    means = found.pivot_table("PC1", "town", "year")
+    np.testing.assert_allclose(found["PC1_change"], (means[2010] - means[2000])[found["town"]])
+    assert analysis.periods.rises["place"].iloc[0] == (means[2010] - means[2000]).idxmax()
+    assert analysis.regions.sizes.sum() == 64
+    assert found.groupby("town")["region"].nunique().max() == 1
+
+
 def test_more_dates_than_can_be_compared_still_tell_the_places():
     days = pd.date_range("2020-01-01", periods=MOST_PERIODS + 1)
     walks = np.random.default_rng(1).normal(size=(5, len(days), 5)).cumsum(axis=1).reshape(-1, 5)
@@ -212,10 +229,15 @@ def test_files_with_a_join_and_saved_neighbours(towns, tmp_path, monkeypatch):
     plain(towns).to_csv("towns.csv", index=False)
     towns.drop_duplicates("town")[["town", "geometry"]].set_crs(3035).to_file("towns.gpkg")
     options = {"join": "towns.gpkg", "on": "town", "weights_id": "town", **QUICK}
-    first = ea.analyze_file("towns.csv", save_weights="links.gal", scores="scores.csv", **options)
+    first = ea.analyze_file(
+        "towns.csv", save_weights="links.gal", scores="scores.csv", model="fit.model", **options
+    )
     second = ea.analyze_file("towns.csv", weights="links.gal", **options)
     pd.testing.assert_frame_equal(first.columns(), second.columns())
     assert ea.analyze_file("scores.csv", resamples=0).variables == VARIABLES
+    ea.apply_file("fit.model", "towns.csv", join="towns.gpkg", on="town", scores="applied.csv")
+    scores, applied = (pd.read_csv(f"{name}.csv")["PC1_local_moran"] for name in ("scores", "applied"))
+    np.testing.assert_allclose(applied, scores)
     by_key = ea.analyze(plain(towns), weights=ea.read_weights("links.gal"), **QUICK)
     pd.testing.assert_frame_equal(first.columns(), by_key.columns())
 

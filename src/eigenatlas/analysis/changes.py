@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # Fewer rows than this say nothing about a period's own loadings.
 FEWEST_ROWS_TO_REFIT = 10
+# The latest year of a download often has values for only a few places.
+LEAST_SHARE_AT_AN_END = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +46,18 @@ class Courses:
         columns = {name: mean(self.scores, rows).to_numpy() for name, rows in periods.items()}
         return pd.DataFrame(columns).dropna(axis="columns", how="all")
 
-    @property
+    @cached_property
     def ends(self) -> tuple[str, str]:
-        """The first and the last period."""
-        return self.table.columns[0], self.table.columns[-1]
+        """The first and the last period, but for any at either end that hold only a few of the places."""
+        counts = self.table.count()
+        full = counts.index[counts >= min(LEAST_SHARE_AT_AN_END * counts.max(), counts.nlargest(2).min())]
+        return full[0], full[-1]
 
     @cached_property
     def change(self) -> pd.Series:
         """Last minus first, for the places that have a score in both."""
         first, last = self.ends
-        return (self.table[last] - self.table[first]).dropna()[: None if first != last else 0]
+        return (self.table[last] - self.table[first]).dropna()
 
     @property
     def change_by_row(self) -> pd.Series:

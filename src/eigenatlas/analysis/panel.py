@@ -79,10 +79,12 @@ class Panel:
             notes.append(Note(many, Setting("time"), " takes a coarser column, such as the year."))
         if self.times is not None and (undated := int((self.times < 0).sum())):
             notes.append(f"Left {counted(undated, 'row')} without a {time} out of every period.")
-        cells = (
-            self.places.codes if self.periods is None else self.places.codes * len(self.periods) + self.times
-        )
-        if self.places.repeat and pd.Series(cells).duplicated().any() and (self.periods or not key):
+        cells = pd.DataFrame({"place": self.places.codes, "period": self.times if self.periods else 0})
+        if (
+            self.places.repeat
+            and (self.periods or not key)
+            and cells[cells["period"] >= 0].duplicated().any()
+        ):
             shared = f"Some rows share a {'place and a period' if self.periods else 'shape'}. "
             merged = f"Spatial statistics take the {len(cells):,} rows as {places}, each with its mean. "
             notes.append(

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -112,6 +113,7 @@ def _codes(column: pd.Series) -> pd.Series:
 def _comparable(wanted: pd.Series, offered: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Both sides' codes, loosened wherever that merges no two codes of one side, such as "01" and "001"."""
 
+    @cache
     def loosened(code: str) -> str:
         number = _WHOLE_NUMBER.fullmatch(code)
         return number[1] if number else " ".join(code.casefold().split())

@@ -103,6 +103,11 @@ class PeriodsFinding(Finding["Analysis", PeriodComparison]):
         index = analysis.index if analysis.settings.quantiles else None
         index = index or by_period(analysis, rank, quantiles, weights)
         courses = Courses(panel, scores, weights, quantiles)
+        if sparse := [name for name in courses.table.columns[[0, -1]] if name not in courses.ends]:
+            span = " to ".join(courses.ends)
+            analysis.notes.append(
+                f"Took the change from {span}, because few places have a score in {listed(sparse)}."
+            )
         loadings = own_loadings(analysis) if analysis.method.shares_loadings else {}
         alike = pd.DataFrame(
             {name: congruence(own, analysis.pca.loadings_) for name, own in loadings.items()}
@@ -246,7 +251,7 @@ def _movers_sentences(found: PeriodComparison) -> Iterator[str]:
     up = sum(int(moves.trace(step)) for step in range(1, len(moves)))
     yield (
         f"With each period cut into {len(moves)} groups, {counted(stayed, 'place')} ({stayed / total:.0%}) ended in "
-        f"the group that they began in, {up:,} in a higher one and {total - stayed - up:,} in a lower one."
+        f"the same group, {up:,} in a higher one and {total - stayed - up:,} in a lower one."
     )
 
 

@@ -131,8 +131,21 @@ def _find_key(dataset: Dataset, roles: Roles, times: list[str], periods: Periods
         ):
             return key
     # Several samples of a place in one period: only the user's word, or the shapes, can say so.
-    is_place = named and dataset.shapes is None and _are_crossed(key_codes(table[named]), periods)
-    return named if is_place else []
+    by_shape = None if dataset.shapes is None else shape_codes(dataset.shapes)
+    public = [] if by_shape is None else [[name] for name in others if _are_public(dataset, [name])]
+    for key in filter(None, [named, joined, *public]):
+        codes = key_codes(table[key])
+        if _are_crossed(codes, periods) and (dataset.shapes is None or _go_together(codes, by_shape)):
+            return key
+    return []
+
+
+def _go_together(codes: Integers, by_shape: Integers | None) -> bool:
+    """Whether each key has one shape, and each shape one key."""
+    if by_shape is None:
+        return False
+    pairs = pd.DataFrame({"key": codes, "shape": by_shape})[(codes >= 0) & (by_shape >= 0)].drop_duplicates()
+    return pairs["key"].is_unique and pairs["shape"].is_unique
 
 
 def _is_panel(dataset: Dataset, key: list[str], periods: Periods) -> bool:
