@@ -24,6 +24,7 @@ nav:
       - Spectra: spectra.md
       - Spatial weights: weights.md
       - Autocorrelation: autocorrelation.md
+      - Years and repeated places: periods.md
       - Types and regions: types.md
       - Eigenvector maps: eigenmaps.md
       - Spatial PCAs: spatial-pcas.md

@@ -50,7 +50,9 @@ def simulations():
     for noise in SHAPES:
         for rows, components in ((40, 8), (300, 2), (3000, 3)):
             trial = partial(independent, noise, rows, components)
-            yield Simulation(f"{rows:,} {noise} rows, {components} components", trial, 20 if rows > 300 else 50)
+            yield Simulation(
+                f"{rows:,} {noise} rows, {components} components", trial, 20 if rows > 300 else 50
+            )
     for noise in ("normal", "log-normal"):
         yield Simulation(f"300 {noise} rows, log-normal weights", partial(weighted, noise), 50)
     yield Simulation("60 places in 8 periods", repeated, 50)
