@@ -117,7 +117,7 @@ def test_loadings_that_change_are_told_from_those_that_hold(towns):
     analysis = ea.analyze(table, components=1, resamples=0)
     own = ea.PCA(1).fit(table.loc[table["year"] == 2005, VARIABLES]).components_[0]
     assert analysis.periods.congruence["PC1"]["2005"] == pytest.approx(abs(own @ analysis.pca.components_[0]))
-    assert "do not hold, least in 2005" in analysis.sentences("periods")[-1]
+    assert "do not hold, and differ most in 2005" in analysis.sentences("periods")[-1]
 
 
 @pytest.mark.parametrize(

@@ -69,12 +69,14 @@ class Grid:
         )
 
 
-def paint_panel(frame: Frame, outlines: Outlines, classes: Classes, grid: Grid, place: int) -> None:
+def paint_panel(
+    frame: Frame, outlines: Outlines, classes: Classes, grid: Grid, place: int, edge: str = colors.RULE
+) -> None:
     def moved(polylines: Polylines) -> Polylines:
         return replace(polylines, xy=grid.moved(polylines.xy, place))
 
     drawn = len(frame.ax.collections)
-    marks.shapes(frame, moved(outlines.rings), classes, filled=True, edge=colors.RULE)
+    marks.shapes(frame, moved(outlines.rings), classes, filled=True, edge=edge)
     marks.shapes(frame, moved(outlines.lines), classes, filled=False)
     marks.dots(frame, moved(outlines.points).xy, classes.take(outlines.points.rows), solid=True, scale=0.75)
     if not len(outlines.rings.rows):

@@ -29,6 +29,7 @@ from eigenatlas.plot.text import SMALL
 
 MOST_COURSES = 400
 MOST_ARROWS = 12
+MOST_OUTLINED = 1_000
 # The last colour for groups is a yellow that is too pale for a line.
 LINE_COLORS = colors.GROUPS[:-1]
 
@@ -72,13 +73,20 @@ def period_maps(
         low, high = colors.value_limits(data[~np.isnan(data)])
         classes = Classes.scaled(data, low, high, colors.value_colors(low, high, SHADES), title)
         key = classes.bar and replace(classes.bar, missing=NO_VALUE * bool(classes.bar.missing))
-    grid = Grid.of(outlines, count, None)
+    # Many small shapes need more room, and their borders would grey them out.
+    is_detailed = len(outlines.rings.rows) > MOST_OUTLINED
+    grid = Grid.of(outlines, count, 3 if is_detailed and count > 4 else None)
     frame = Frame(ax, *grid.size)
     frame.ax.set_axis_off()
     frame.equal((0, grid.size[0]), (-grid.size[1], 0))
     for place, period in enumerate(table.columns):
         paint_panel(
-            frame, outlines, classes.take(slice(place * len(table), (place + 1) * len(table))), grid, place
+            frame,
+            outlines,
+            classes.take(slice(place * len(table), (place + 1) * len(table))),
+            grid,
+            place,
+            "none" if is_detailed else colors.RULE,
         )
         head_panel(
             frame, row_name(period), notes[place] if notes else "", grid, place, frame.width / grid.size[0]

@@ -36,6 +36,7 @@ NOT_CROSSED = {
     "It is about periods, which tests/analysis/test_periods.py tries.": """
         MOST_PERIODS=200 MOST_TIMES=128 SLOW_COURSES=3 MOST_PAIRED_KEYS=6 FEWEST_ROWS_TO_REFIT=10 USUAL_QUANTILES=5
         MOST_MOVERS=10 MOST_COURSES=400 MOST_ARROWS=12 MOST_MAPS=12 MOST_PATHS=7 PLACES_PER_PERIOD=3
+        MOST_OUTLINED=1000
     """,
     "It is a unit, or a figure in an estimate of memory.": "MIB=1048576 CELL_BYTES=80 LONGEST_NUMBER=24",
     "It tells categories from a quantity, which tests/analysis/test_groups.py crosses.": "MOST_LEVELS=8 MOST_CODES=20",

@@ -266,7 +266,7 @@ def _loadings_sentence(analysis: Analysis, congruence: pd.DataFrame) -> str:
             f"The loadings of {listed(held.index)} hold in every period (congruence {held.min():.2f} or more)."
         )
     for name, least in lowest[lowest < SAME].head(3).items():
-        worst = f"least in {congruence[name].idxmin()} (congruence {least:.2f})"
+        worst = f"and differ most in {congruence[name].idxmin()} (congruence {least:.2f})"
         parts.append(
             f"{'Those' if parts else 'The loadings'} of {name} "
             + (

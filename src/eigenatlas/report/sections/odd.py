@@ -3,6 +3,7 @@
 from eigenatlas import plot
 from eigenatlas.analysis.component_result import Analysis
 from eigenatlas.analysis.findings.bands import Spectra
+from eigenatlas.notes import joined
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
 from eigenatlas.report.subject import Subject
@@ -11,7 +12,7 @@ from eigenatlas.report.subject import Subject
 def section(subject: Subject) -> Section:
     analysis = subject.analysis
     blocks: list[Block] = [
-        Paragraph(*analysis.sentences("odd_rows", "steering")),
+        Paragraph(joined(analysis.sentences("odd_rows", "steering"))),
         Figure(
             "t2-q",
             "T² is how far out a row lies along the components. Q is how much of it they fail to describe."

@@ -43,7 +43,7 @@ class Painter {
   }
 
   dots(xs, ys, coloring) {
-    const { length } = this.items;
+    const length = this.items.usuallyShown ?? this.items.length;
     const outline = (color) => (length <= 5000 ? color : null);
     const size = clamp(26 / length ** 0.23, 2.5, 9);
     const fill = this.color(coloring);

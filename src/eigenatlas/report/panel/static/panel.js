@@ -53,7 +53,7 @@ function toolbar(data, views, bands) {
   for (const items of linked) items.onSelect(update);
   rows.onPeriod(update);
   update();
-  return div("ea-toolbar", toolSwitch(views), data.periods ? periodSlider(data) : "", status, span("ea-actions", clear, save));
+  return div("ea-toolbar", toolSwitch(views), status, span("ea-actions", clear, save), data.periods ? periodSlider(data) : "");
 }
 
 // The legend of the rows' colours, with a picker if there are several ways to colour them.

@@ -12,6 +12,7 @@ class PeriodRows extends Items {
   constructor(name, labels, describe, { names, ofRow, followed }) {
     super(name, labels, describe);
     Object.assign(this, { ofRow, followed, members: membersOf(followed), period: names.length - 1 });
+    this.usuallyShown = this.length / names.length;
   }
 
   shows(row) {

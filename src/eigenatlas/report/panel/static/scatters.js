@@ -27,7 +27,7 @@ function scoresView(data, onPlane) {
   const scores = data.inRole("score").map(({ values }) => values);
   const alone = components.length === 1;
   const view = new View("scores", data.arrows.length ? "Biplot" : "Scores", "large", rows, inks, { equal: !alone });
-  const gaps = undrawn(scores[0], nouns, "without scores");
+  const gaps = undrawn(scores[0], nouns, `without scores${data.periods ? ", over all periods" : ""}`);
   if (alone) {
     const caption = `There is one component. Points are spread up and down only to be seen. ${gaps}`;
     view.axes[1].visible = false;
