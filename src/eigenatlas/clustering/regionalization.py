@@ -87,14 +87,17 @@ def regions(
     """
     table, count = table_of(scores), whole_number(COUNT, count)
     links = _links(w, table)
-    rows = Rows.of(table, sample_weight, links)
-    amounts, least = _amounts(table, population, minimum, rows.order, count)
-    inner, notes = links[rows.order][:, rows.order], []
+    amounts, least = _amounts(table, population, minimum)
+    sites = np.empty((len(amounts), 0)) if geometry is None else _sites(geometry, table)
+    rows = Rows.of(table, sample_weight, links, [*sites.T, amounts])
+    amounts, inner, notes = amounts[rows.order], links[rows.order][:, rows.order], []
+    if count * least > amounts.sum():
+        raise InputError(
+            f"{counted(count, 'region')} of at least {general(least)} would take {general(count * least)}, ",
+            Note(f"and the map has {general(amounts.sum())}. Lower ", MINIMUM, " or ", COUNT, "."),
+        )
     if geometry is not None:
-        sites = Sites.of(geometry)
-        points = sites.points if sites.index is None else pd.DataFrame(sites.points, sites.index)
-        points = np.asarray(table.aligned(points, "the shapes"))[rows.order]
-        inner, added = bridged(inner, points, amounts, least, count)
+        inner, added = bridged(inner, sites[rows.order], amounts, least, count)
         if added:
             notes.append(
                 f"For the regions, linked {counted(added, 'island or small part', 'islands or small parts')} "
@@ -173,26 +176,24 @@ def _links(w: Any, table: Table) -> Any:
     return links + links.T
 
 
-def _amounts(
-    table: Table, population: Any, minimum: Any, order: Integers, count: int
-) -> tuple[Floats, float]:
+def _sites(geometry: Any, table: Table) -> Floats:
+    """Where the rows lie, in the table's order."""
+    sites = Sites.of(geometry)
+    points = sites.points if sites.index is None else pd.DataFrame(sites.points, sites.index)
+    return np.asarray(table.aligned(points, "the shapes"))
+
+
+def _amounts(table: Table, population: Any, minimum: Any) -> tuple[Floats, float]:
     """What each row adds to the size of its region, and the least size."""
+    least = 0.0 if minimum is None else positive_number(MINIMUM, minimum)
+    if population is None:
+        return np.ones(table.matrix.shape[0]), least
     if minimum is None:
-        if population is not None:
-            raise InputError("population= says what ", MINIMUM, " counts. Give that too.")
-        return np.ones(len(order)), 0.0
-    least, amounts = positive_number(MINIMUM, minimum), np.ones(len(order))
-    if population is not None:
-        given = np.asarray(table_of(table.aligned(population, "the population")).matrix)
-        if given.shape[1] != 1 or (given < 0).any() or np.isinf(given).any():
-            raise InputError("The population must be one column of finite numbers, with none below zero.")
-        amounts = np.nan_to_num(given[order, 0])
-    if count * least > amounts.sum():
-        raise InputError(
-            f"{counted(count, 'region')} of at least {general(least)} would take {general(count * least)}, ",
-            Note(f"and the map has {general(amounts.sum())}. Lower ", MINIMUM, " or ", COUNT, "."),
-        )
-    return amounts, least
+        raise InputError("population= says what ", MINIMUM, " counts. Give that too.")
+    given = np.asarray(table_of(table.aligned(population, "the population")).matrix)
+    if given.shape[1] != 1 or (given < 0).any() or np.isinf(given).any():
+        raise InputError("The population must be one column of finite numbers, with none below zero.")
+    return np.nan_to_num(given[:, 0]), least
 
 
 def _with_weightless(codes: Integers, rows: Rows, links: Any) -> Integers:

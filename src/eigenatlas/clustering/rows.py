@@ -1,5 +1,6 @@
 """The rows that are to be grouped, in an order that does not depend on the one they came in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,15 +37,21 @@ class Rows:
     points: Floats
 
     @classmethod
-    def of(cls, table: Table, sample_weight: Any, links: Any = None) -> "Rows":
-        """With ``links``, rows with the same values are put in order by what lies around them."""
+    def of(
+        cls, table: Table, sample_weight: Any, links: Any = None, further: Iterable[Floats] = ()
+    ) -> "Rows":
+        """Rows with the same values are put in order by ``further`` columns, and then by their ``links``."""
         given = table.weights(sample_weight)
         weights = np.where(table.rows_with_gaps(allowed=True), 0.0, 1.0 if given is None else given)
         if not len(used := np.flatnonzero(weights)):
             raise InputError("There are no rows to group: each has a missing value or no weight.")
         weights /= weights.max()
         points = _rounded(table.matrix[used])
-        keys = [_rounded(weights[used]), *points.T[::-1]]
+        keys = [
+            *(np.nan_to_num(column[used]) for column in further),
+            _rounded(weights[used]),
+            *points.T[::-1],
+        ]
         order: Integers = np.lexsort(keys)
         if links is not None:
             order = _by_surroundings(order, np.column_stack(keys), links[used][:, used])

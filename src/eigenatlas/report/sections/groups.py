@@ -78,7 +78,7 @@ def _figures(subject: Subject, found: Grouping) -> Iterator[Figure]:
     if noun == "type":
         yield Figure(
             f"{noun}-scores",
-            f"The {noun}s among the scores. Without gaps between them, they are slices of one cloud.",
+            f"The {noun}s among the scores. Those that have no gap between them are slices of one cloud.",
             lambda ax: plot.biplot(
                 subject.fit, subject.rows, analysis.plane, labels, ellipses=None, arrows=False, ax=ax
             ),
