@@ -162,8 +162,9 @@ def test_it_works_in_pipelines_files_and_the_functions_that_read_a_fit(tmp_path)
     assert estimate - 0.4 < low < estimate < high < estimate + 0.4
 
 
-def test_the_thresholds_are_those_of_shuffling_each_variable_whole():
-    table, random = mixed(levels=(2, 3, 8)), np.random.default_rng(0)
+@pytest.mark.parametrize("rows", [300, 301])
+def test_the_thresholds_are_those_of_shuffling_each_variable_whole(rows):
+    table, random = mixed(rows, (2, 3, 8)), np.random.default_rng(0)
     indicators = [pd.get_dummies(table[name], dtype=float).to_numpy() for name in ("q0", "q1", "q2")]
     blocks = [(each - each.mean(axis=0)) / each.mean(axis=0) ** 0.5 for each in indicators]
     blocks += [
@@ -174,7 +175,7 @@ def test_the_thresholds_are_those_of_shuffling_each_variable_whole():
         np.linalg.svdvals(np.hstack([random.permutation(each) for each in blocks])) ** 2 for _ in range(500)
     ]
     thresholds = ea.pca.parallel_thresholds(ea.FAMD().fit(table))
-    assert_allclose(thresholds, np.quantile(draws, 0.95, axis=0)[:12] / 300, atol=0.02)
+    assert_allclose(thresholds, np.quantile(draws, 0.95, axis=0)[:12] / rows, atol=0.02)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ LARGEST_EXACT_DRAW = 1500
 FEWEST_DRAWS, DRAWS_FOR_QUANTILE = 8, 200
 # The multiplications that all the draws together may take, unless the fewest take more.
 WORK = 2e8
+# Among so few rows, small categories now and then coincide, which normal columns never do.
+MOST_SHUFFLED_ROWS = 300
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,27 @@ class Dimensions:
     Attributes:
         owners: Each column's variable, from 0. The columns of one variable are uncorrelated, whatever chance does.
         lengths: Each column's standard deviation.
+        shares: For each variable of categories, their shares of the rows. These variables come last.
+        rare: The least share by whose root an indicator was divided.
     """
 
     owners: tuple[int, ...]
     lengths: tuple[float, ...]
+    shares: tuple[tuple[float, ...], ...] = ()
+    rare: float = 0.0
+
+    def contrasts(self, rows: int) -> list[Floats] | None:
+        """For each variable of categories, orthonormal columns that so many rows of it give. None if they cannot."""
+        found = []
+        for shares in self.shares:
+            counts = np.rint(rows * np.array(shares)).astype(int).clip(min=1)
+            counts[counts.argmax()] += rows - counts.sum()
+            if counts.min() < 1:
+                return None
+            indicators = np.eye(len(counts)).repeat(counts, axis=0)
+            weighted = (indicators - counts / rows) / np.sqrt((counts / rows).clip(self.rare))
+            found.append(np.linalg.svd(weighted, full_matrices=False)[0][:, :-1])
+        return found
 
     def eigenvalues(self, correlations: Floats) -> Floats:
         """The falling eigenvalues for a stack of matrices, of which only the entries between variables count."""
@@ -49,13 +68,21 @@ def upper_percentiles(draws: Floats) -> Floats:
 def grouped_percentiles(rows: int, dimensions: Dimensions, seed: int) -> Floats:
     """`null_percentiles` for independent variables that have several columns each."""
     p = len(dimensions.owners)
-    draws = int(np.clip(WORK / p**3, FEWEST_DRAWS, DRAWS))
-    batches = min(max(draws * p * p // 2**17, 1), draws)
+    contrasts = dimensions.contrasts(rows) if p < rows <= MOST_SHUFFLED_ROWS else None
+    cells = p * (rows if contrasts else p)
+    draws = int(np.clip(WORK / (cells * p), FEWEST_DRAWS, DRAWS))
+    batches = min(max(draws * cells // 2**17, 1), draws)
 
     def drawn(own: np.random.SeedSequence) -> Floats:
-        factors = _triangles(max(rows - 1, 1), p, np.random.default_rng(own), -(-draws // batches))
-        factors /= np.linalg.norm(factors, axis=1, keepdims=True)
-        return dimensions.eigenvalues(factors.mT @ factors)
+        random, count = np.random.default_rng(own), -(-draws // batches)
+        if contrasts:
+            numbers = random.standard_normal((count, rows, p - sum(each.shape[1] for each in contrasts)))
+            shuffled = (each[random.random((count, rows)).argsort(axis=1)] for each in contrasts)
+            tables = np.concatenate([numbers - numbers.mean(axis=1, keepdims=True), *shuffled], axis=2)
+        else:
+            tables = _triangles(max(rows - 1, 1), p, random, count)
+        tables /= np.linalg.norm(tables, axis=1, keepdims=True)
+        return dimensions.eigenvalues(tables.mT @ tables)
 
     with single_threaded_blas():
         values = np.vstack(list(in_threads(drawn, np.random.SeedSequence(seed).spawn(batches))))

@@ -53,7 +53,7 @@ class Balance:
             each = (np.ones(X.shape[0]) if weights is None else weights) / (moments.weight - ddof)
             solve = partial(decompose, X, weights)
             root = (read(X) - moments.mean) * (std > 0) * np.sqrt(each)[:, None]
-        tested, dimensions = self._unrelated(root / divisors)
+        tested, dimensions = self._unrelated(root / divisors, moments.mean)
         for own in self.domains.values():
             divisors[own] *= np.linalg.norm(root[:, own] / divisors[own], 2) or 1.0
         found = replace(solve(scale=Divisors(divisors), **options), dimensions=dimensions)
@@ -72,7 +72,8 @@ class Balance:
         X, absent = X[used], absent[used]
         X = np.where(absent, np.mean(X, axis=0, where=~absent), X)
         moments = Moments.of(X, cross=False)
-        columns = self._unrelated((X - moments.mean) * ~moments.constant / self._divisors(moments, 0))[0]
+        Z = (X - moments.mean) * ~moments.constant / self._divisors(moments, 0)
+        columns = self._unrelated(Z, moments.mean)[0]
         tested = np.full((len(used), columns.shape[1]), np.nan)
         tested[used] = columns
         return Table(tested, pd.RangeIndex(columns.shape[1]), table.index)
@@ -93,7 +94,7 @@ class Balance:
             divisors[own] = np.sqrt(shares[own])
         return np.where(divisors > 0, divisors, 1.0)
 
-    def _unrelated(self, Z: Floats) -> tuple[Floats, Dimensions | None]:
+    def _unrelated(self, Z: Floats, mean: Floats) -> tuple[Floats, Dimensions | None]:
         """Columns that only chance relates if the variables are independent, and whose they are.
 
         Z is centred and divided, and zero in its constant columns.
@@ -107,7 +108,7 @@ class Balance:
         plain = varies.copy()
         plain[[place for own in self.categories.values() for place in own]] = False
         blocks, sizes = [units[:, plain]], [1.0] * int(plain.sum())
-        owners = list(range(len(sizes)))
+        owners, shares = list(range(len(sizes))), []
         for owner, own in enumerate(self.categories.values(), start=len(owners)):
             # A variable's indicators sum to 1, so they span one dimension fewer.
             if (rank := min(int(varies[own].sum()), len(Z)) - 1) > 0:
@@ -115,7 +116,9 @@ class Balance:
                 blocks.append(axes[:, :rank])
                 sizes += singular[:rank].round(12).tolist()
                 owners += [owner] * rank
-        return np.hstack(blocks), Dimensions(tuple(owners), tuple(sizes)) if self.categories else None
+                shares.append(tuple(mean[own][varies[own]].round(12).tolist()))
+        dimensions = Dimensions(tuple(owners), tuple(sizes), tuple(shares), self.rare)
+        return np.hstack(blocks), dimensions if self.categories else None
 
 
 def _moments(X: Any, weights: Floats | None) -> Moments:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from copy import copy
+from itertools import count
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
@@ -147,10 +148,9 @@ class FAMD(PCA):
         )
         fit.indicators_.fit_summary(fit.indicators_.summarize(frame, each), frame.columns)
         table = fit._encoded(frame, index)
-        places = fit.indicators_.expanded(coded)
+        places = fit._places(frame.columns)
         fit.balance_ = Balance(
-            {name: table.columns.get_indexer(own).tolist() for name, own in places.items()},
-            rare=self.rare and fraction("rare", self.rare),
+            {name: places[name] for name in coded}, rare=self.rare and fraction("rare", self.rare)
         )
         PCA.fit(fit, table, y, each, null=null)
         fit.notes_ = [*fit.indicators_.notes_, *fit.notes_]
@@ -210,20 +210,26 @@ class FAMD(PCA):
         require_columns(self.columns_, frame.columns)
         return self._encoded(frame[self.columns_], X.index if isinstance(X, pd.DataFrame) else None)
 
+    def _places(self, columns: pd.Index) -> dict[Hashable, list[int]]:
+        """The positions of the variables that each column becomes."""
+        positions = count()
+        return {
+            name: [next(positions) for _ in own] for name, own in self.indicators_.expanded(columns).items()
+        }
+
     def _encoded(self, frame: pd.DataFrame, index: pd.Index | None) -> Table:
-        indicators, expanded = self.indicators_, self.indicators_.expanded(frame.columns)
-        variables = pd.Index([name for own in expanded.values() for name in own])
+        indicators, places = self.indicators_, self._places(frame.columns)
         coded = {name: indicators.coded(frame[name]) for name in indicators.columns}
-        factors = [Factor(*coded[name], variables.get_indexer(expanded[name]).tolist()) for name in coded]
-        plain = frame.drop(columns=list(coded))
-        numbers = (
-            read(as_table(plain).matrix).astype(float, copy=False)
-            if plain.shape[1]
-            else plain.to_numpy(float)
+        factors = [Factor(*coded[name], places.pop(name)) for name in coded]
+        numbers = read(as_table(frame[list(places)]).matrix) if places else np.empty((len(frame), 0))
+        empty = indicators.empty_rows(frame, coded)
+        matrix = Coded.of(
+            numbers.astype(float, copy=False), [own[0] for own in places.values()], factors, empty
         )
-        places = variables.get_indexer(plain.columns).tolist()
         return Table(
-            Coded.of(numbers, places, factors, indicators.empty_rows(frame, coded)), variables, index
+            matrix,
+            pd.Index([name for own in indicators.expanded(frame.columns).values() for name in own]),
+            index,
         )
 
     @property

@@ -127,7 +127,7 @@ class Indicators(BaseEstimator):
                 shares.append(totals[level] / sum(totals.values()))
         self.shares_ = np.array(shares)
         self.__dict__.pop("places", None)
-        if taken := [name for name in self.names if name in columns]:
+        if taken := sorted(set(self.names).intersection(columns.tolist())):
             raise InputError(
                 f"The column {taken[0]!r} has the name of a category. Rename it, or leave it out."
             )

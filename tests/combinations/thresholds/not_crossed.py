@@ -45,7 +45,7 @@ NOT_CROSSED = {
     """,
     "It is about categories or parts, which tests/pca/test_famd.py and tests/analysis/test_kinds.py try.": """
         TOO_MANY_CATEGORIES=200 FEW_CATEGORIES=10 MOST_COMBINATIONS=256 CENTRING_ROUNDS=200 WORK=200000000
-        QUESTIONNAIRE=3 FEWEST_PARTS=3 MOST_COLUMNS=500 ROWS_TO_FIND_SUMS=500 MOST_NAMES=40
+        QUESTIONNAIRE=3 FEWEST_PARTS=3 MOST_COLUMNS=500 ROWS_TO_FIND_SUMS=500 MOST_SHUFFLED_ROWS=300 MOST_NAMES=40
     """,
     "It is a time.": "SECONDS_TO_CONNECT=10 SECONDS_WITHOUT_WORKERS=30 SECONDS_TO_FETCH=300",
     "It is a length or a number of colours in a drawing.": """

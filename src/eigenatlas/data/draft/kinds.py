@@ -64,13 +64,16 @@ def find_categories(
     """Settle the unnamed columns of codes. A questionnaire's are variables; about a few, the user is asked."""
     variables, unnamed = roles[Role.VARIABLE], set(others.remaining)
     coded = surveys.find_coded(sample, [name for name in variables if not entries[name].kind])
-    if reversed_ := [
-        entries[name].label or name for name in coded if name not in unnamed and sample[name].max() == 2
-    ]:
+    named = [name for name in coded if name not in unnamed]
+    advice = Note(" ", Setting("categorical"), " fits them as categories.") if can_fit else ""
+    if pairs := [entries[name].label or name for name in named if sample[name].max() == 2]:
+        reverse = (
+            f"Only 1 and 2 occur in {listed(pairs)}. If 2 means no, a high value is the absence of the thing."
+        )
+        others.notes.append(caution(reverse))
+    if scattered := [entries[name].label or name for name in named if sample[name].max() > 2]:
         others.notes.append(
-            caution(
-                f"Only 1 and 2 occur in {listed(reversed_)}. If 2 means no, a high value is the absence of the thing."
-            )
+            caution(f"The numbers in {listed(scattered)} count as quantities, but look like codes.", advice)
         )
     coded = {name: reason for name, reason in coded.items() if name in unnamed}
     declared = [name for name in others.remaining if entries[name].kind == CATEGORY]
