@@ -152,6 +152,7 @@ def _scree(pca: "PCA", found: Decomposition, standardized: Floats) -> Scree:
         pca.null_,
         pca.seed_,
         found.dimensions,
+        found.moments.rows / found.moments.effective_rows,
     )
 
 

@@ -44,6 +44,11 @@ def as_categorical(column: pd.Series) -> pd.Categorical:
     """The column's cells, with their categories in any order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array
+    if isinstance(column.array, pd.arrays.ArrowStringArray):
+        # This takes two thirds of the time of pandas's own factorize, which is most of a fit.
+        encoded = column.array.__arrow_array__().dictionary_encode().combine_chunks()
+        cells = pd.Index(encoded.dictionary.to_pylist(), object)
+        return pd.Categorical.from_codes(encoded.indices.fill_null(-1).to_numpy(), cells, validate=False)
     try:
         return pd.Categorical.from_codes(*pd.factorize(column), validate=False)
     except (TypeError, NotImplementedError):

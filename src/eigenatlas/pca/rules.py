@@ -131,6 +131,7 @@ def _scree(pca: PCA, standardized: Floats, null: Null) -> Scree:
         null,
         pca.seed_,
         pca.dimensions_,
+        pca.n_samples_ / pca.effective_samples_,
     )
 
 

@@ -27,6 +27,7 @@ class Scree:
         null: Gives the thresholds of parallel analysis.
         seed: Seeds parallel analysis.
         dimensions: What it keeps together, if there are categories.
+        unevenness: How many rows there are for each effective one.
     """
 
     eigenvalues: Floats
@@ -37,6 +38,7 @@ class Scree:
     null: Null
     seed: int
     dimensions: Dimensions | None = None
+    unevenness: float = 1.0
 
     @property
     def columns(self) -> int:
@@ -68,7 +70,17 @@ class Scree:
     def parallel_thresholds(self) -> Floats:
         """The thresholds of parallel analysis."""
         grouping = () if self.dimensions is None else (self.dimensions,)
-        return self.null.eigenvalue_thresholds(round(self.rows), self.columns, self.seed, *grouping)
+        return self.null.eigenvalue_thresholds(round(self._equal_rows), self.columns, self.seed, *grouping)
+
+    @property
+    def _equal_rows(self) -> float:
+        """How many rows of equal weight would let chance reach the same λ₁. Heavy rows give it a longer reach."""
+        if self.unevenness <= 1 or self.rows <= 3:
+            return self.rows
+        # The first terms of λ₁'s series for log-normal weights. It diverges, so its bounds are set by simulation.
+        ratio, skew = self.columns / self.rows, min(self.unevenness, 2.5)
+        reach = 1 + 2 * ratio**0.5 + skew * ratio + min(skew**3 - skew**2, 1) * min(ratio, 1) ** 1.5
+        return max(self.columns / (reach**0.5 - 1) ** 2, 3)
 
 
 def _leading(passes: Mask) -> int:
