@@ -12,6 +12,7 @@ nav:
   - Start: index.md
   - Tutorials:
       - A regional index: tutorials/regional-index.md
+      - A wealth index: tutorials/wealth-index.md
       - Spectra: tutorials/spectra.md
       - Eigenvector maps: tutorials/eigenvector-maps.md
       - A large table: tutorials/large-table.md
@@ -19,6 +20,7 @@ nav:
       - Files and limits: files.md
       - The analysis: analysis.md
       - The codebook: codebook.md
+      - Categories, parts and domains: mixed-tables.md
       - The report: report.md
       - PCA in the library: pca.md
       - Spectra: spectra.md

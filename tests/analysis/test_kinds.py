@@ -131,6 +131,19 @@ def test_sentences_and_directions_speak_of_categories(homes):
     assert "floor=Earth" in analysis.codebook["name"].tolist()
 
 
+def test_a_labelled_file_names_its_categories_and_its_model_reads_codes(homes, tmp_path):
+    import pyreadstat
+
+    labels = {"water": {1: "Piped", 3: "Well", 5: "Tap", 7: "River"}}
+    pyreadstat.write_dta(homes[["rooms", "water"]], tmp_path / "homes.dta", variable_value_labels=labels)
+    analysis = ea.analyze(
+        ea.read(tmp_path / "homes.dta"), "rooms,water", group="water", index="1", resamples=0
+    )
+    assert "water = River" in analysis.sentences("meaning")[0]
+    assert "Rank 1 means the highest score, and PC1 rises with" in " ".join(analysis.sentences("ranking"))
+    assert_allclose(analysis.model.project(homes), analysis.scores)
+
+
 def test_rare_categories_do_not_take_over_a_component():
     random = np.random.default_rng(0)
     factor = random.normal(size=600)

@@ -67,5 +67,9 @@ def test_thresholds_use_the_effective_number_of_rows(factor_table):
     X = factor_table(400, 8)
     weights = survey_weights(np.tile([1, 1, 1, 9], 100))
     weighted = parallel_thresholds(PCA().fit(X, sample_weight=weights))
-    assert weighted.equals(parallel_thresholds(PCA().fit(X[: round(1200**2 / 8400)])))
+    kish, half = (parallel_thresholds(PCA().fit(X[: round(1200**2 / 8400 * part)])) for part in (1, 0.5))
+    assert kish["PC1"] < weighted["PC1"] < half["PC1"]
+    shuffled = np.random.default_rng(0).normal(size=(300, 400, 8))
+    firsts = [PCA(1).fit(each, sample_weight=weights).eigenvalues_[0] for each in shuffled]
+    assert np.mean(firsts > weighted["PC1"]) < 0.05
     assert not weighted.equals(parallel_thresholds(PCA(seed=1).fit(X, sample_weight=weights)))

@@ -42,9 +42,7 @@ class MeaningFinding(Finding["Analysis", tuple[int, ...]]):
             if bands is not None:
                 told = spectral_meaning(fit.loadings_[name], bands.axis)
             elif analysis.roles.indicators:
-                told = category_meaning(
-                    _one_side(analysis, fit.correlations_[name]).rename(analysis.roles.labels)
-                )
+                told = mixed_meaning(analysis, fit.correlations_[name])
             else:
                 told = meaning(fit.correlations_[name].rename(analysis.roles.labels))
             yield f"{analysis.method.scope}{told} ({percent(share)} of the variance)."
@@ -79,8 +77,8 @@ def meaning(correlations: pd.Series) -> str:
     return f"{correlations.name} {'rises' if high else 'falls'} with {high or low}{more if alike > 0 else ''}"
 
 
-def _one_side(analysis: Analysis, correlations: pd.Series) -> pd.Series:
-    """Without one of a variable's two categories, which only mirrors the other."""
+def mixed_meaning(analysis: Analysis, correlations: pd.Series) -> str:
+    """`category_meaning`, without one of a variable's two categories, which only mirrors the other."""
     from eigenatlas.data.parsing import TRUTH
 
     def merit(name: str) -> tuple[bool, bool]:
@@ -91,7 +89,8 @@ def _one_side(analysis: Analysis, correlations: pd.Series) -> pd.Series:
     step = analysis.inputs.plan.indicators
     assert step is not None
     pairs = (names for names in step.expanded(step.columns).values() if len(names) == 2)
-    return correlations.drop([min(reversed(pair), key=merit) for pair in pairs])
+    mirrored = [min(reversed(pair), key=merit) for pair in pairs]
+    return category_meaning(correlations.drop(mirrored).rename(analysis.roles.labels))
 
 
 def category_meaning(correlations: pd.Series) -> str:

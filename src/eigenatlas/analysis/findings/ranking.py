@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from eigenatlas import pca as toolkit
 from eigenatlas.analysis.findings import Finding
-from eigenatlas.analysis.findings.meaning import STRONGEST, spectral_meaning
+from eigenatlas.analysis.findings.meaning import STRONGEST, mixed_meaning, spectral_meaning
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.notes import Note, Setting
 from eigenatlas.numbers import percent
@@ -227,9 +227,10 @@ def top_meaning(analysis: Analysis) -> str:
     if analysis.spectra is not None:
         return f"the highest score, and {spectral_meaning(composite.weights, analysis.spectra.axis)}"
     fit = composite.fit
-    links = (fit.correlations_ @ (composite.parts * fit.explained_variance_**0.5)).rename(
-        analysis.roles.labels
-    )
+    links = fit.correlations_ @ (composite.parts * fit.explained_variance_**0.5)
+    if analysis.roles.indicators:
+        return f"the highest score, and {mixed_meaning(analysis, links.rename(analysis.index_phrase))}"
+    links = links.rename(analysis.roles.labels)
     strength = links.abs().sort_values(ascending=False, kind="stable")
     links = links[strength.index[strength >= strength.iloc[0] / 2][:STRONGEST]]
     links.index = set_off(links.index)
