@@ -21,6 +21,7 @@ nav:
       - The analysis: analysis.md
       - The codebook: codebook.md
       - Categories, parts and domains: mixed-tables.md
+      - An index: ranking.md
       - The report: report.md
       - PCA in the library: pca.md
       - Spectra: spectra.md

@@ -246,6 +246,14 @@ class Analysis(Result[Settings]):
         asked = self.settings.ranked or "1"
         return Composite.of(self.fit, f"PC{asked}" if asked.isdigit() else asked)
 
+    @cached_property
+    def mapped_scores(self) -> pd.DataFrame:
+        """The scores, after the index if that is their sum."""
+        if self.settings.ranked is None or self.composite.position is not None:
+            return self.scores
+        index = (self.scores @ self.composite.parts).rename(self.composite.name)
+        return pd.concat([index, self.scores], axis="columns")
+
     @property
     def index_phrase(self) -> str:
         """What sentences call the index."""

@@ -118,6 +118,14 @@ class Application(Analysis):
         return RowDiagnostics(table, *limits(self.pca, alpha, training=False), alpha)
 
     @property
+    def shifts(self) -> pd.Series | None:
+        """Each component's mean in the fit's standard deviations. None if the fit's own mean need not be 0."""
+        if not self.method.reads_values or self.method.has_local_scores:
+            return None
+        spread = 1.0 if self.fit.whiten else np.sqrt(self.fit.explained_variance_)
+        return pd.Series(self.found("scored").means / spread, self.scores.columns)
+
+    @property
     def group_labels(self) -> list[pd.Series]:
         results, own = self.inputs.results, f"{self.settings.ranked}_quantile"
         return [results[name] for name, dtype in results.dtypes.items() if dtype.kind == "i" and name != own]

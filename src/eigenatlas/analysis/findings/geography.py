@@ -277,8 +277,8 @@ def _statistics(
     from eigenatlas.autocorrelation.local import moran_quadrants
 
     inputs, weights = analysis.inputs, weights_for(analysis, rows)
-    scores, test = inputs.places.mean(analysis.scores, rows), settings.local_test
-    leading = list(scores.columns[: settings.mapped])
+    scores, test = inputs.places.mean(analysis.mapped_scores, rows), settings.local_test
+    leading = list(scores.columns.drop(analysis.scores.columns[settings.mapped :]))
     moran = autocorrelation.moran(
         scores, weights, settings.style, alternative=settings.alternative, seed=settings.seed
     ).table

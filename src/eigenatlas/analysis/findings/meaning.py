@@ -37,20 +37,24 @@ class MeaningFinding(Finding["Analysis", tuple[int, ...]]):
         }
 
     def sentences(self, analysis: Analysis, _plane: tuple[int, ...], /) -> Iterator[str]:
-        fit, bands = analysis.fit, analysis.spectra
+        fit = analysis.fit
         for name, share in zip(fit.component_names_[:LEADING], fit.explained_variance_ratio_, strict=False):
-            if bands is not None:
-                told = spectral_meaning(fit.loadings_[name], bands.axis)
-            elif analysis.roles.indicators:
-                told = mixed_meaning(analysis, fit.correlations_[name])
-            else:
-                told = meaning(fit.correlations_[name].rename(analysis.roles.labels))
+            told = described(analysis, fit.correlations_[name], fit.loadings_[name])
             yield f"{analysis.method.scope}{told} ({percent(share)} of the variance)."
         if len(rest := fit.explained_variance_ratio_[LEADING:]):
             others = (
                 "The last component holds" if len(rest) == 1 else f"The other {len(rest):,} components hold"
             )
             yield f"{others} {percent(rest.sum())}."
+
+
+def described(analysis: Analysis, correlations: pd.Series, loadings: pd.Series) -> str:
+    """A component or an index, told in the way that suits the analysis's variables."""
+    if analysis.spectra is not None:
+        return spectral_meaning(loadings, analysis.spectra.axis)
+    if analysis.roles.indicators:
+        return mixed_meaning(analysis, correlations)
+    return meaning(correlations.rename(analysis.roles.labels))
 
 
 def meaning(correlations: pd.Series) -> str:

@@ -21,7 +21,7 @@ from eigenatlas.analysis.findings.ranking import (
 from eigenatlas.analysis.settings import CLUSTERS, NEIGHBOURS
 from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, caution
-from eigenatlas.numbers import percent
+from eigenatlas.numbers import percent, two_decimals
 from eigenatlas.phrases import counted, listed
 
 if TYPE_CHECKING:
@@ -130,6 +130,20 @@ class ScoredFinding(Finding["Application", Scored]):
             "mean_scores": dict(zip(analysis.scores, scored.means, strict=True)),
             "odd_rows": 0,
         }
+
+    def sentences(self, analysis: Application, scored: Scored, /) -> Iterator[str]:
+        # An index has a sentence of its own.
+        if (shifts := analysis.shifts) is not None and analysis.settings.ranked is None and scored.weight:
+            (one, many), name = analysis.row_nouns, shifts.abs().idxmax()
+            these = f"This {one} lies" if scored.rows == 1 else f"On average these {many} lie"
+            side = "above" if shifts[name] > 0 else "below"
+            distance = (
+                f"{two_decimals(abs(shifts[name]))} standard deviations {side} the fit's mean on {name}"
+            )
+            if shifts.abs().max() < 0.005:
+                yield f"{these} at the fit's mean."
+            else:
+                yield f"{these} {distance}{', and nearer on every other component' * (len(shifts) > 1)}."
 
 
 @dataclass(frozen=True, eq=False)

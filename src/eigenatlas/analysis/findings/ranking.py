@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from eigenatlas import pca as toolkit
 from eigenatlas.analysis.findings import Finding
-from eigenatlas.analysis.findings.meaning import STRONGEST, mixed_meaning, spectral_meaning
+from eigenatlas.analysis.findings.meaning import STRONGEST, described
 from eigenatlas.analysis.settings import Settings
 from eigenatlas.notes import Note, Setting
 from eigenatlas.numbers import percent
@@ -215,21 +215,17 @@ def doubts(analysis: Analysis) -> str:
         return f"{margins}, and takes the index's weights as given"
     sources = ["doubt about the index's weights", *["the filled gaps"] * bool(bootstrap.gap_models)]
     return (
-        listed([*sources, margins])
-        if count
-        else f"{listed(sources)}, but for no error in the measured values"
+        listed([*sources, margins]) if count else f"{listed(sources)}, and takes the measured values as exact"
     )
 
 
 def top_meaning(analysis: Analysis) -> str:
     """What a high score stands for."""
-    composite = analysis.composite
-    if analysis.spectra is not None:
-        return f"the highest score, and {spectral_meaning(composite.weights, analysis.spectra.axis)}"
+    composite, name = analysis.composite, analysis.index_phrase
     fit = composite.fit
     links = fit.correlations_ @ (composite.parts * fit.explained_variance_**0.5)
-    if analysis.roles.indicators:
-        return f"the highest score, and {mixed_meaning(analysis, links.rename(analysis.index_phrase))}"
+    if analysis.spectra is not None or analysis.roles.indicators:
+        return f"the highest score: {described(analysis, links.rename(name), composite.weights.rename(name))}"
     links = links.rename(analysis.roles.labels)
     strength = links.abs().sort_values(ascending=False, kind="stable")
     links = links[strength.index[strength >= strength.iloc[0] / 2][:STRONGEST]]

@@ -27,17 +27,12 @@ def _application(subject: Subject) -> Application:
 
 def scores_section(subject: Subject) -> Section:
     analysis = _application(subject)
-    scored, fit = analysis.found("scored"), analysis.fit
     blocks: list[Block] = [
         Bullets(list(MeaningFinding().sentences(analysis, analysis.plane))),
         meaning.biplot(subject),
     ]
-    if not analysis.method.untested:
-        means = scored.means
-        spread = np.ones(len(means)) if fit.whiten else np.sqrt(fit.explained_variance_)
-        frame = pd.DataFrame(
-            {"mean": means, "in standard deviations": means / spread}, analysis.scores.columns
-        )
+    if (shifts := analysis.shifts) is not None:
+        frame = pd.DataFrame({"mean": analysis.found("scored").means, "in standard deviations": shifts})
         caption = (
             "How far these rows lie from the fit's, whose mean is 0. The standard deviations are the fit's."
         )

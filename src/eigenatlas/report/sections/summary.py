@@ -5,8 +5,9 @@ from eigenatlas.report.blocks import Bullets, Section
 from eigenatlas.report.subject import MapSubject, Subject
 
 
-def in_short(subject: Subject | MapSubject) -> Section:
-    return Section("in-short", "In short", [Bullets(subject.analysis.sentences())])
+def in_short(subject: Subject | MapSubject) -> Section | None:
+    sentences = subject.analysis.sentences()
+    return Section("in-short", "In short", [Bullets(sentences)]) if sentences else None
 
 
 def notes(subject: Subject | MapSubject) -> Section:
