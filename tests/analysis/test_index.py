@@ -153,6 +153,9 @@ def test_the_groups_are_mapped_and_colour_the_views(areas, count):
     figures = {each.name: each for each in blocks_of(document_of(analysis).sections, Figure)}
     for name in ("quantile-map", "top-chance-map"):
         assert ea.plot.render(figures[name].draw, "svg")
+    expected = ea.local_moran(analysis.columns()["index"], analysis.weights).table["cluster"]
+    assert_array_equal(analysis.columns()["index_cluster"], expected)
+    assert analysis.sentences("geography")[0].startswith("The index is alike")
     contents = contents_of(Subject(analysis), Shown(analysis))
     layers = {layer["name"]: layer for layer in contents["map"]["layers"] if layer["kind"] == "Index"}
     assert list(layers) == ["index scores", "index groups", "index chance of the top group"]

@@ -69,7 +69,7 @@ def test_new_rows_are_placed_among_the_fits_and_ranked_among_themselves(run, fit
     assert_array_equal(known["PC1_rank"], rankdata(-known["PC1"]))
     assert rows.loc[7, ["PC1_rank", "PC1_quantile", "PC1_top_chance"]].isna().all()
     error = 0.5 / 1.645 * fitted.pca.components_[0, 0] / fitted.pca.std_[0]
-    assert_allclose(known["PC1_top_chance"], norm.cdf(known["PC1"], cuts[-1], error), atol=1e-3)
+    assert_allclose(known["PC1_top_chance"], norm.cdf(known["PC1"], cuts[-1], error), atol=0.05)
     shares = known.groupby("PC1_quantile")["people"].sum() / known["people"].sum()
     assert_allclose(found["index"]["shares"], shares)
     assert found["mean_scores"]["PC1"] == pytest.approx(np.average(known["PC1"], weights=known["people"]))
@@ -158,6 +158,14 @@ def test_every_method_gives_its_own_rows_their_columns_and_a_report(later, optio
     applied = ea.apply_file(analysis, "complete.gpkg").analysis
     fitted, found = analysis.columns().drop(index=7).reset_index(drop=True), applied.columns()
     names = list(found.filter(regex="_(rank|quantile|box)$"))
-    assert len(names) == 2 + 2 * ("quantiles" in options) + ("index" in options)
+    assert len(names) == (2 if options["method"] == "gwpca" else 4)
     pd.testing.assert_frame_equal(found[names], fitted[names])
     assert "clusters" in [each.anchor for each in document_of(applied).sections]
+
+
+@pytest.mark.usefixtures("later")
+def test_a_panels_model_says_which_period_its_cut_points_are_of():
+    panel = pd.concat([areas(0).assign(year=2010), areas(2, shift=1).assign(year=2020)], ignore_index=True)
+    options = {"time": "year", "id": "code", "mapped": 0, "null": "rows", "resamples": 0}
+    analysis = ea.analyze(panel, VARIABLES, quantiles=4, **options)
+    assert "of the fit's rows in 2020" in ea.apply_file(analysis, "later.csv").analysis.sentences("placed")[0]

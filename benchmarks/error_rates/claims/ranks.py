@@ -19,7 +19,7 @@ RANK = Claim("The interval covers the rank of a row's true values", 0.95, at_lea
 NOISIEST = Claim("The same in the tenth of rows with the widest margins", 0.95, at_least=True)
 LIKELY = Claim("A row with a chance of 90% or more is in the top fifth", 0.9, at_least=True)
 UNLIKELY = Claim("A row with a chance of 10% or less is in it", 0.1)
-APPLIED = Claim("The first of these two for `apply`, against the model's cut point", 0.9, at_least=True)
+APPLIED = Claim("Under `apply`, one with 90% or more is above the last cut point", 0.9, at_least=True)
 
 ROWS = 400
 NAMES = [f"v{number}" for number in range(len(FACTOR_LOADINGS))]

@@ -24,6 +24,7 @@ class IndexScale:
         scores: Some of the fit's scores, rising.
         percentiles: Their percentiles.
         cut_points: The highest score of each group but the last. Empty if there are no groups.
+        period: The period whose rows these describe, if the fit had several.
     """
 
     name: str
@@ -32,6 +33,7 @@ class IndexScale:
     scores: Floats
     percentiles: Floats
     cut_points: Floats
+    period: str | None = None
 
     def __post_init__(self) -> None:
         if len(self.scores) != len(self.percentiles) or not len(self.scores):

@@ -190,7 +190,7 @@ def ranked_index(
         if errors is not None:
             # Noise on top of noisy scores would spread them further apart than the true ones are, and push
             # precise rows toward the middle ranks. So each draw keeps only the reliable part of a score.
-            kept = _reliabilities(scores[scored], errors)
+            kept = reliabilities(scores[scored], errors)
             rows, errors = (rows - rows.mean(axis=0)) * kept[:, None], errors * np.sqrt(kept)
         noise = errors if filling is None else filling if errors is None else np.hypot(errors, filling)
         doubt = Doubt(rows, drawn, noise, level, seed_of(seed))
@@ -219,7 +219,7 @@ def rank_table(
     return result.assign(**{str(name): column.array for name, column in groups.items()})
 
 
-def _reliabilities(scores: Floats, errors: Floats) -> Floats:
+def reliabilities(scores: Floats, errors: Floats) -> Floats:
     """For each row, the true scores' variance as a share of that variance and the row's squared error."""
     if len(scores) < 2 or not (variance := scores.var(ddof=1)):
         return np.ones(len(scores))

@@ -211,7 +211,8 @@ class GeographyFinding(Finding["Analysis", Geography]):
             yield f"{when}Moran's I is {found}. {analysis.method.untested}, so they are mapped without a test."
             return
         for name, local in geography.clusters.items():
-            yield f"{when}{name} {pattern_sentences(geography, geography.moran.loc[name], local)}"
+            subject = name if name in analysis.scores else f"{'the' if when else 'The'} {name}"
+            yield f"{when}{subject} {pattern_sentences(geography, geography.moran.loc[name], local)}"
 
 
 def pattern_sentences(

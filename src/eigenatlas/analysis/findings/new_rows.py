@@ -208,14 +208,15 @@ class PlacedFinding(Finding["Application", Placed]):
         weight = analysis.roles.row_weights
         average = "On average" if weight is None else f"Weighted by {weight},"
         these = f"This {one} lies" if analysis.rows == 1 else f"{average} these {many} lie"
-        yield f"{these} at percentile {placed.mean_percentile:.1f} of the fit's {many} on {analysis.index_phrase}."
+        when = "" if analysis.scale.period is None else f" in {analysis.scale.period}"
+        yield f"{these} at percentile {placed.mean_percentile:.1f} of the fit's {many}{when} on {analysis.index_phrase}."
         if (count := len(placed.rows)) > 1 and analysis.rows == 1:
             yield f"It is in group {placed.rows.argmax() + 1:,} of {count:,}, where 1 is the lowest."
         elif count > 1:
             whole = "them are" if weight is None else f"{weight} is"
             (low, high), rows = map(percent, placed.shares[[0, -1]]), counted(int(placed.rows[-1]), one, many)
             yield (
-                f"By the fit's cut points, {high} of {whole} in the highest of its {count:,} groups ({rows}), "
+                f"By the fit's cut points{when}, {high} of {whole} in the highest of its {count:,} groups ({rows}), "
                 f"and {low} in the lowest."
             )
 
@@ -258,13 +259,19 @@ class NewRankingFinding(RankingFinding):
         import numpy as np
         from scipy.special import ndtr
 
+        from eigenatlas.pca.ranking import reliabilities
+
         errors, scale = margin_errors(analysis), analysis.scale
         index = ranked(analysis, errors, None, None)
         scores = index.table["score"]
         table = index.table.assign(**dict(scale.placed(scores).items()))
         if errors is not None and len(scale.cut_points):
+            # As in the intervals, a score counts only as far as it is reliable.
+            kept, scored = np.ones(len(scores)), scores.notna().to_numpy()
+            kept[scored] = reliabilities(scores[scored].to_numpy(), errors[scored])
+            expected = scores.mean() + kept * (scores - scores.mean())
             with np.errstate(divide="ignore"):
-                table["top_chance"] = ndtr((scores - scale.cut_points[-1]) / errors).round(3)
+                table["top_chance"] = ndtr((expected - scale.cut_points[-1]) / errors).round(3)
         return replace(index, table=table)
 
     def columns(self, analysis: Application, index: RankedIndex, /) -> pd.DataFrame:  # type: ignore[override]

@@ -44,9 +44,12 @@ class RankingFinding(Finding["Analysis", "toolkit.RankedIndex"]):
         from eigenatlas.analysis.changes import counting
         from eigenatlas.analysis.index_scale import IndexScale
 
-        scores = latest(analysis, index)[0].table["score"].to_numpy()
+        last, period = latest(analysis, index)
+        scores = last.table["score"].to_numpy()
         weights = counting(analysis.inputs.eligible_rows.counts, scores)
-        return IndexScale.of(analysis.composite, scores, weights, analysis.settings.quantiles)
+        return replace(
+            IndexScale.of(analysis.composite, scores, weights, analysis.settings.quantiles), period=period
+        )
 
     def columns(self, analysis: Analysis, index: toolkit.RankedIndex, /) -> pd.DataFrame:
         return rank_columns(analysis, index)

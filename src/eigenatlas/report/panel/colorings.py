@@ -139,7 +139,12 @@ def _index_layers(shown: Shown) -> Iterator[Json]:
         return
     if index.name not in analysis.scores:
         scores = shown.take(index.table["score"]).to_numpy()
-        yield {"kind": "Index", "name": "index scores", "values": compact(scores)} | on_scale(scores)
+        yield {
+            "kind": "Index",
+            "name": "index scores",
+            "component": index.name,
+            "values": compact(scores),
+        } | on_scale(scores)
     if (groups := by_quantile(shown)) is not None:
         yield {"kind": "Index"} | groups
     if "top_chance" in index.table:

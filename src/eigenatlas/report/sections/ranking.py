@@ -71,9 +71,6 @@ def _maps(subject: Subject, index: RankedIndex) -> Iterator[Figure]:
             f"The {count} groups of {name}.",
             lambda ax: plot.quantile_map(groups, subject.outlines, count, ax=ax),
         )
-    elif index.name not in subject.analysis.scores:
-        scores = table["score"].rename("Index")
-        yield Figure("index-map", "The index.", lambda ax: plot.value_map(scores, subject.outlines, ax=ax))
     if "top_chance" in table:
         chances = table["top_chance"].rename("Chance")
         yield Figure(
