@@ -19,7 +19,9 @@ def large_jobs() -> Iterator[Job]:
     sizes = {
         "report": 1_000_000,
         "apply": 1_000_000,
+        "apply -o": 100_000,
         "fit --index": 100_000,
+        "fit --quantiles": 100_000,
         "fit --missing impute": 100_000,
         "fit --method multispati": 200_000,
         "fit --method gwpca": 200_000,
@@ -39,6 +41,8 @@ def _lines(folder: str) -> dict[str, list[str]]:
     return {
         "report": ["report", file, "--id", "name", "-o", f"{folder}/report.html"],
         "apply": ["apply", model, file, "--scores", scores],
+        "apply -o": ["apply", model, file, "--mapped", "0", "-o", f"{folder}/report.html"],
+        "fit --quantiles": [*fit, "--index", "all", "--quantiles", "5"],
         "fit --index": [*fit, "--index", "1", "--rotation", "varimax"],
         "fit --missing impute": [*fit, "--missing", "impute"],
         **{
@@ -69,6 +73,6 @@ def _job(folder: str, name: str, rows: int) -> Job:
     table.assign(name=[f"site {row}" for row in range(rows)], lon=lon, lat=lat).to_parquet(
         f"{folder}/sites.parquet"
     )
-    if name == "apply":
+    if name.startswith("apply"):
         eigenatlas("fit", f"{folder}/sites.parquet", "--mapped", 0, "--model", f"{folder}/fit.model")()
     return Job(f"`{name}`, {rows:,} × 10", eigenatlas(*_lines(folder)[name]))

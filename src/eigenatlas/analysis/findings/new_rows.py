@@ -216,8 +216,8 @@ class PlacedFinding(Finding["Application", Placed]):
             whole = "them are" if weight is None else f"{weight} is"
             (low, high), rows = map(percent, placed.shares[[0, -1]]), counted(int(placed.rows[-1]), one, many)
             yield (
-                f"By the fit's cut points{when}, {high} of {whole} in the highest of its {count:,} groups ({rows}), "
-                f"and {low} in the lowest."
+                f"By the fit's cut points{when}, {high} of {whole} in the highest of its {count:,} groups "
+                f"({rows}), and {low} in the lowest."
             )
 
 

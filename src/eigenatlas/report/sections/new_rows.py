@@ -79,6 +79,7 @@ def index_section(subject: Subject) -> Section:
 def group_tables(analysis: Application) -> Iterator[Table]:
     placed, cuts = analysis.found("placed"), analysis.scale.cut_points
     if len(cuts):
+        when = "" if analysis.scale.period is None else f" in {analysis.scale.period}"
         columns = {
             "rows": placed.rows,
             "share": placed.shares,
@@ -88,7 +89,7 @@ def group_tables(analysis: Application) -> Iterator[Table]:
         frame = pd.DataFrame(columns, pd.RangeIndex(1, len(cuts) + 2, name="group"))
         caption = (
             f"Each group's share of {analysis.roles.row_weights or 'the rows'}, and its cut points. "
-            f"These were chosen to give each group {percent(1 / len(frame))} of the fit."
+            f"These were chosen to give each group {percent(1 / len(frame))} of the fit{when}."
         )
         yield Table("Groups of the index", frame, caption, three_decimals, {"share": percent})
 
