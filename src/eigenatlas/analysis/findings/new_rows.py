@@ -209,7 +209,8 @@ class PlacedFinding(Finding["Application", Placed]):
         average = "On average" if weight is None else f"Weighted by {weight},"
         these = f"This {one} lies" if analysis.rows == 1 else f"{average} these {many} lie"
         when = "" if analysis.scale.period is None else f" in {analysis.scale.period}"
-        yield f"{these} at percentile {placed.mean_percentile:.1f} of the fit's {many}{when} on {analysis.index_phrase}."
+        among = f"the fit's {many}{when}"
+        yield f"{these} at percentile {placed.mean_percentile:.1f} of {among} on {analysis.index_phrase}."
         if (count := len(placed.rows)) > 1 and analysis.rows == 1:
             yield f"It is in group {placed.rows.argmax() + 1:,} of {count:,}, where 1 is the lowest."
         elif count > 1:
