@@ -242,7 +242,10 @@ def _movers_sentences(found: PeriodComparison) -> Iterator[str]:
         """Of the first three, only those that moved the same way as the first."""
         is_toward = sign * movers["change"].head(3) > 0
         names = movers["place"].head(3)[is_toward == is_toward.iloc[0]]
-        return f"{f'{toward} most' if is_toward.iloc[0] else f'{away} least'} in {listed(set_off(names))}"
+        how = f"{away} least"
+        if is_toward.iloc[0]:
+            how = f"{toward} {'only' if (sign * found.movers['change'] > 0).sum() == len(names) else 'most'}"
+        return f"{how} in {listed(set_off(names))}"
 
     if len(found.falls):
         yield f"It {told(found.rises, 1, 'rose', 'fell')}, and {told(found.falls, -1, 'fell', 'rose')}."

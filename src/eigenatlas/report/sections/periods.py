@@ -157,7 +157,11 @@ def _movers(analysis: Analysis, found: PeriodComparison) -> Iterator[Table]:
         "first_rank": f"rank in {first}",
         "last_rank": f"rank in {last}",
     }
-    caption = f"Scores on {analysis.index_phrase}. Rank 1 has the highest score of its period."
+    before, after = found.courses.table[[first, last]].count()
+    among = (
+        f"{after:,} places" if before == after else f"{before:,} places in {first} and {after:,} in {last}"
+    )
+    caption = f"Scores on {analysis.index_phrase}. Rank 1 has the highest score of {among}."
     for movers, sign, title in ((found.rises, 1, "rises"), (found.falls, -1, "falls")):
         if movers["change"].any():
             title = (
