@@ -89,7 +89,7 @@ def _draft(
         dataset.table,
         replace(dataset, table=as_read_by(codebook, dataset.table), codebook=codebook),
     )
-    if choices.variables is None and not dataset.long:
+    if choices.variables is None and not dataset.long and dataset.grid is None:
         refuse_matrix(dataset.table)
         refuse_long(dataset.table, codebook.of_kind(NUMBER, PART), source.is_whole)
     labels = {name for role in LABELS for name in codebook.columns(role)} - set(codebook.variables)

@@ -14,6 +14,8 @@ from eigenatlas.analysis.workflow import Workflow
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.data.codebook import Codebook
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.grid import Grid
+from eigenatlas.data.source import Source
 from eigenatlas.phrases import counted
 from eigenatlas.summaries import Summarized
 
@@ -82,6 +84,11 @@ class Result(Summarized, Generic[S]):
         return self.dataset.shapes
 
     @property
+    def grid(self) -> Grid | None:
+        """Where the rows lie if they are the pixels of an image, or None."""
+        return self.dataset.grid
+
+    @property
     def weights(self) -> "Weights | None":
         """The neighbours, or None if nothing needed any. Rows that are one place have one entry, under one's label."""
         return self.inputs.weights if self.inputs.has_weights else None
@@ -132,6 +139,17 @@ class Result(Summarized, Generic[S]):
         """Everything found for each row: its scores, and what each finding says of it."""
         more = [finding.columns(self, result) for finding, result in self._results()]
         return pd.concat([self.score_columns(), *more], axis="columns")
+
+    def restore(self) -> Any:
+        """Put the results back in the input's own shape.
+
+        Returns:
+            For a table, a copy with the `columns` beside its own. For an image, a DataArray on the same grid that
+            has those in place of its bands.
+        """
+        if self.dataset.restorer is not None:
+            return self.dataset.restorer(self)
+        return Source.restore(replace(self.original, originals=None), self.columns()).table
 
     def json(self) -> dict[str, Any]:
         """The numbers that the command line prints as JSON, by key."""

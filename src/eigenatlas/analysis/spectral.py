@@ -27,7 +27,10 @@ def find_bands(
         )
     if preparation.spectra is False or (not asked and dataset.origin.options.get("spectra") is False):
         return None
-    axis = spectra.find_axis(dataset.table, force=bool(asked), arrangement=dataset.arrangement)
+    if dataset.holds_spectra is False and not asked:
+        return None
+    force = bool(asked or dataset.holds_spectra)
+    axis = spectra.find_axis(dataset.table, force=force, arrangement=dataset.arrangement)
     if axis is None:
         return None
     columns, bands = list(dataset.table.columns), set(axis.columns)

@@ -1,6 +1,6 @@
 """A table with everything that is known about it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from eigenatlas.data.codebook import Codebook, Entry
 from eigenatlas.data.frames import as_frame, is_numeric
+from eigenatlas.data.grid import Grid
 from eigenatlas.data.originals import FileRows, Originals, Spelling, spread
 from eigenatlas.data.reshape import long_columns, widen
 from eigenatlas.data.shapes import shapes_of
@@ -65,6 +66,9 @@ class Dataset:
         own_shapes: The file's shapes, if the table lacks some because they are no real positions.
         spelled: In a table to be written, the columns of text that spell numbers.
         feature_id: In a table to be written, the column of a layer's feature ids.
+        grid: Where the rows lie, if they are the pixels of an image. A batch has the whole image's.
+        holds_spectra: Whether the columns are the bands of spectra, if the input says. Otherwise their names do.
+        restorer: Given a finished analysis, gives its results in the shape of an input that was no table.
     """
 
     table: pd.DataFrame
@@ -82,6 +86,9 @@ class Dataset:
     own_shapes: pd.Series | None = None
     spelled: frozenset[str] = frozenset()
     feature_id: str | None = None
+    grid: Grid | None = None
+    holds_spectra: bool | None = None
+    restorer: Callable[[Any], Any] | None = None
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
@@ -160,6 +167,11 @@ class Dataset:
 
     def arranged(self, long: Any = None, **layout: Any) -> Self:
         """With one variable to a column, under one header. What reading was told about the layout still holds."""
+        if self.grid is not None:
+            for name in ("long", "transpose", "axis_row"):
+                if (layout | {"long": long}).get(name):
+                    raise InputError(Setting(name), " does not apply to an image. Leave it out.")
+            return self
         if long and not self.long:
             indicator, value = long_columns(long, self.columns)
             self.require_numeric([value])

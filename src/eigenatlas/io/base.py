@@ -1,6 +1,7 @@
 """What a format provides, and what it is given."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 import pandas as pd
 
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.source import Sink, Source
 from eigenatlas.errors import InputError
 from eigenatlas.io.options import ReadOptions
 
@@ -69,6 +71,7 @@ class Format:
         sidecars: The endings of the files that belong with the main one.
         folder_parts: Lists the files of a folder that together make one table.
         is_map: Whether its files hold shapes, and so go before the tables in an archive.
+        is_image: Whether its files hold pixels. In an archive or a folder they go after the tables.
         has_layers: Whether one file can hold several layers.
         options: Which of sheet, layer, separator, encoding, header_row and last_row apply.
         read: Gives the whole table.
@@ -79,6 +82,8 @@ class Format:
         check_output: Refuses a path, or a table if one is given, that ``write`` would fail on.
         write: Writes a table with unique text names, and returns notes.
         batch_writer: Starts a file at a path.
+        sink: In place of those two writers, takes the results alone. It is given the source, the path, and
+            whether T² and Q are wanted.
         has_types: Whether it stores numbers as numbers, and so without their spelling.
     """
 
@@ -90,6 +95,7 @@ class Format:
     sidecars: tuple[str, ...] = ()
     folder_parts: Callable[[Path], list[Path]] | None = None
     is_map: bool = False
+    is_image: bool = False
     has_layers: bool = False
     options: tuple[str, ...] = ()
     read: Callable[[LocalFile, ReadOptions], Dataset]
@@ -100,6 +106,7 @@ class Format:
     check_output: Callable[[Path, pd.DataFrame | None], None] | None = None
     write: Callable[[Dataset, Output], list[str]] | None = None
     batch_writer: Callable[[Path], BatchWriter] | None = None
+    sink: Callable[[Source, Path, bool], AbstractContextManager[Sink]] | None = None
     has_types: bool = True
 
 

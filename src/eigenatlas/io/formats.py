@@ -12,6 +12,8 @@ from eigenatlas.io.layers.geojson import GEOJSON
 from eigenatlas.io.layers.geopackage import GEOPACKAGE
 from eigenatlas.io.layers.shapefile import DBASE, SHAPEFILE
 from eigenatlas.io.parquet import PARQUET
+from eigenatlas.io.rasters import RASTER, TIFF
+from eigenatlas.io.rasters.files import has_header
 from eigenatlas.io.text import TEXT
 from eigenatlas.phrases import listed
 
@@ -26,11 +28,13 @@ FORMATS: list[Format] = [
     GEOJSON,
     FLATGEOBUF,
     *LABELLED,
+    TIFF,
+    RASTER,
 ]
 
 _NOT_TABLES = {
     rb"%PDF": "a PDF document",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "a picture",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|head|body|table|kml|ogr)": "a web page or XML",
     rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]": "a JSON list",
     rb"\{\\rtf": "a text document",
@@ -59,6 +63,9 @@ def owner_of(path: PurePath) -> Format | None:
 
 def recognise(file: LocalFile, start: bytes) -> Format:
     """A file's format, by its first bytes or else by its suffix."""
+    # Raw pixels can start with anything, and a VRT is XML.
+    if named_like(file.path) is RASTER or has_header(file.path):
+        return RASTER
     for each in FORMATS:
         if each.signature is not None and re.match(each.signature, start):
             return each

@@ -23,7 +23,7 @@ from eigenatlas.phrases import listed, suggestion
 MOST_WRAPPINGS = 3
 _COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 # The order in which an archive or a folder is searched. Beside a map, a table is mostly its documentation.
-_MAP, _TABLE, _VAGUE = range(3)
+_MAP, _TABLE, _IMAGE, _VAGUE = range(4)
 
 
 @contextmanager
@@ -81,6 +81,8 @@ def _unwrapped(file: LocalFile) -> tuple[LocalFile, Format]:
             file = _decompressed(file, module, packed)
         elif start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             file, found = _unzipped(file, packed)
+            if file.path.is_dir():
+                return _unwrapped(file)
             if found is not None:
                 return file, found
         else:
@@ -93,7 +95,7 @@ def _folder_format(folder: Path, names: list[str]) -> Format | None:
     for each in formats.FORMATS:
         if each.folder_parts is not None and (parts := each.folder_parts(folder)):
             others = {_rank(name) for name in names if formats.named_like(Path(name)) is not each}
-            if _MAP not in others and (len(parts) > 1 or _TABLE not in others):
+            if _MAP not in others and (_TABLE not in others or (len(parts) > 1 and not each.is_image)):
                 return each
     return None
 
@@ -124,6 +126,9 @@ def _unzipped(file: LocalFile, packed: int) -> tuple[LocalFile, Format | None]:
                     limits.check_unpacking(sum(sizes.values()), packed, file.name)
                     limits.check_memory(sum(sizes.values()), file.name)
                     return file, each
+            if min((rank for name in sizes if (rank := _rank(name)) is not None), default=None) == _IMAGE:
+                limits.check_unpacking(sum(sizes.values()), packed, file.name)
+                return replace(file, path=_extracted(archive, file)), None
             member, file = _pick(list(sizes), file)
             parts = [name for name in sizes if name == member or _is_sidecar(name, member)]
             limits.check_unpacking(sum(sizes[name] for name in parts), packed, file.name)
@@ -140,6 +145,19 @@ def _unzipped(file: LocalFile, packed: int) -> tuple[LocalFile, Format | None]:
         raise InputError(f"{file.name} has a password or an unusual compression. Unpack it first.") from error
 
 
+def _extracted(archive: zipfile.ZipFile, file: LocalFile) -> Path:
+    """A folder with all the archive's files side by side, since an image is often several."""
+    folder = Path(tempfile.mkdtemp(dir=file.scratch))
+    for entry in archive.infolist():
+        name = re.split(r"[/\\:]", entry.filename)[-1]
+        if name and not name.startswith("."):
+            if (folder / name).exists():
+                raise InputError(f"{file.name} holds several files named {name}. Unpack it first.")
+            with archive.open(entry) as stream, (folder / name).open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+    return folder
+
+
 def _is_sidecar(name: str, member: str) -> bool:
     owner = formats.owner_of(PurePosixPath(member))
     same_stem = name.rpartition(".")[0].lower() == member.rpartition(".")[0].lower()
@@ -150,13 +168,15 @@ def _rank(name: str) -> int | None:
     path = PurePosixPath(name.lower())
     if (found := formats.named_like(path)) is None:
         return _TABLE if path.suffix == ".gz" else None
+    if found.is_image:
+        return _IMAGE
     return _VAGUE if path.suffix in found.vague_suffixes else _MAP if found.is_map else _TABLE
 
 
 def _pick(names: list[str], file: LocalFile) -> tuple[str, LocalFile]:
     """The file to read among those of an archive or a folder."""
     visible = sorted(name for name in names if not PurePosixPath(name).name.startswith((".", "~$")))
-    tables = [name for rank in (_MAP, _TABLE, _VAGUE) for name in visible if _rank(name) == rank]
+    tables = [name for rank in (_MAP, _TABLE, _IMAGE, _VAGUE) for name in visible if _rank(name) == rank]
     if not tables:
         raise InputError(f"{file.name} holds no table. {formats.advice()}")
     first, *rivals = best = [name for name in tables if _rank(name) == _rank(tables[0])]

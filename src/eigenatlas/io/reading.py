@@ -121,7 +121,7 @@ class DataFile:
         with WARNINGS_LOCK:
             dataset = with_origin(self.format.read(self.local, self.options), self.local, self.options)
             dataset = dataset.arranged(**self.options.layout)
-            return locate(dataset, self.options.xy, self.options.crs)
+            return dataset if dataset.grid else locate(dataset, self.options.xy, self.options.crs)
 
     def read_as_typed(self) -> pd.DataFrame:
         """A small table's cells as trimmed text or None, labelled by the rows' numbers in the file.

@@ -64,7 +64,10 @@ def write_dataset(
     found = written_as(path)
     if layer is not None and "layer" not in found.write_options:
         raise InputError(f"{path.name} cannot hold a layer named {layer!r}. Write a .gpkg file instead.")
-    assert found.write is not None, "a format with written suffixes has a writer"
+    if found.write is None:
+        raise InputError(
+            f"{path.name} would be an image, and a table has no grid. Write a .csv file instead."
+        )
     with WARNINGS_LOCK, replacing(path) as draft:
         others = {name: _flat(table) for name, table in (sheets or {}).items()}
         return found.write(replace(dataset, table=_flat(dataset.table)), Output(path, draft, layer, others))

@@ -40,6 +40,7 @@ class FileOptions(TableOptions, total=False):
     save_weights: FileName | None
     figures: FileName | None
     figure_format: str
+    diagnostics: bool
 
 
 class AnalyzeFileOptions(FileOptions, AnalyzeOptions, total=False):

@@ -101,8 +101,19 @@ class WeightsFile(Options):
 @dataclass(frozen=True, kw_only=True)
 class ScoresOutput(Options):
     scores: FileName | None = option(
-        None, WRITING, "Write the rows with their results: .csv, .xlsx, .parquet, .gpkg or .geojson.", "FILE"
+        None,
+        WRITING,
+        "Write the rows with their results: .csv, .xlsx, .parquet, .gpkg or .geojson; for an image, .tif.",
+        "FILE",
     )
+    diagnostics: bool = option(False, WRITING, "Add bands for T², Q and odd pixels to an image of scores.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.diagnostics and self.scores is None:
+            raise InputError(
+                Setting("diagnostics"), " needs a file to write to. Name one with ", Setting("scores"), "."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

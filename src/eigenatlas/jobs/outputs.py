@@ -18,7 +18,7 @@ from eigenatlas.io.outputs import check_outputs
 from eigenatlas.io.sink import file_sink, number_columns
 from eigenatlas.io.source import FileSource
 from eigenatlas.io.writing import check_writable, write_dataset
-from eigenatlas.jobs.options import FileName, Job
+from eigenatlas.jobs.options import FileName, Job, ScoresOutput
 from eigenatlas.notes import Note, Setting
 
 Sheets = Callable[[], Mapping[str, pd.DataFrame]]
@@ -30,6 +30,10 @@ def check_files(job: Job, *inputs: FileName | None) -> None:
     check_outputs(outputs, [job.file, job.joining.join, *inputs])
     if job.scores.scores is not None:
         check_writable(None, job.scores.scores)
+        if job.scores.diagnostics and written_as(Path(job.scores.scores)).sink is None:
+            raise InputError(
+                Setting("diagnostics"), " is for an image of scores. A table always has T² and Q."
+            )
 
 
 class ScoresFile:
@@ -39,8 +43,8 @@ class ScoresFile:
     the tables of the finished report.
     """
 
-    def __init__(self, source: Source, path: FileName | None) -> None:
-        self._source, self._path = source, path
+    def __init__(self, source: Source, options: ScoresOutput) -> None:
+        self._source, self._path, self._diagnostics = source, options.scores, options.diagnostics
         self._results: pd.DataFrame | None = None
         self._notes: list[str] = []
         self._numbers: Collection[str] = ()
@@ -49,6 +53,9 @@ class ScoresFile:
     def sink(self) -> Iterator[Sink | None]:
         if self._path is None:
             yield None
+        elif (start := written_as(Path(self._path)).sink) is not None:
+            with start(self._source, Path(self._path), self._diagnostics) as own:
+                yield own
         elif isinstance(self._source, FileSource):
             with file_sink(self._source, self._path) as sink:
                 yield sink

@@ -38,7 +38,7 @@ def run_analysis(
         notes,
     ):
         source, settings = with_weights_file(job, source, settings)
-        scores = ScoresFile(source, job.scores.scores)
+        scores = ScoresFile(source, job.scores)
         with scores.sink() as sink:
             result = run(workflow, source, settings, sink, one_pass and not job.has_document)
         result.notes[:0] = notes
@@ -73,7 +73,7 @@ def run_model(
     ) as (source, notes):
         source, settings = with_weights_file(job, source, settings)
         asked = {name: getattr(settings, name) for name in asked}
-        scores = ScoresFile(source, job.scores.scores)
+        scores = ScoresFile(source, job.scores)
         with scores.sink() as sink:
             name = None if model_file is None else Path(model_file).name
             result = apply_model(model, source, sink, asked, job.has_document, name)

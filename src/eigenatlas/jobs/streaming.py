@@ -78,7 +78,7 @@ def choose_stream(
 
 
 def _scores_obstacle(scores: FileName | None) -> str | None:
-    if scores is None or written_as(Path(scores)).batch_writer is not None:
+    if scores is None or (found := written_as(Path(scores))).batch_writer or found.sink:
         return None
     others = [suffix for each in FORMATS if each.batch_writer is not None for suffix in each.written_suffixes]
     return f"{Path(scores).name} is written all at once, unlike a {listed(others, conjunction='or')} file"

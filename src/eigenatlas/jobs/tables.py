@@ -7,9 +7,8 @@ from eigenatlas.analysis.keywords import AnalyzeOptions, EigenmapOptions
 from eigenatlas.analysis.pipeline import run
 from eigenatlas.analysis.registry import COMPONENTS, EIGENMAPS
 from eigenatlas.analysis.workflow import Workflow
-from eigenatlas.data.dataset import as_dataset
-from eigenatlas.data.source import TableSource
 from eigenatlas.errors import errors_worded
+from eigenatlas.io.containers import as_source
 from eigenatlas.jobs.codebooks import with_codebook
 from eigenatlas.notes import Setting
 
@@ -29,7 +28,8 @@ def analyze(
     (150, ['PC1', 'PC2'])
 
     Args:
-        table: A DataFrame, or a GeoDataFrame for maps. Polars and Arrow tables and 2-D arrays work too.
+        table: A DataFrame, or a GeoDataFrame for maps. Polars and Arrow tables and 2-D arrays work too, and
+            so does an image as a DataArray.
         variables: Names or patterns of the columns to analyse. By default the bands, if the table holds
             spectra, and otherwise every numeric column that is not an identifier, a coordinate, the shapes'
             own area or length, or constant.
@@ -64,4 +64,6 @@ def analyze_eigenmaps(table: Any, **options: Unpack[EigenmapOptions]) -> "Eigenm
 
 def _on_table(workflow: Workflow, table: Any, options: Mapping[str, Any]) -> Any:
     with errors_worded(Setting.as_keyword):
-        return run(workflow, TableSource(as_dataset(table)), with_codebook(workflow.settings.of(options)))
+        settings = with_codebook(workflow.settings.of(options))
+        whole = workflow.method_for(settings).needs_all_rows or bool(settings.needing_all_rows())
+        return run(workflow, as_source(table, whole), settings)

@@ -1,6 +1,10 @@
 """The source's other constants that look like sizes, under the reason why no run of a command crosses them."""
 
 NOT_CROSSED = {
+    "It is about images, which tests/io/rasters tries on both sides.": """
+        MANY_BANDS=40 FEWEST_WAVELENGTHS=3 PIECE_CELLS=8388608 BATCH_CELLS=2097152 MOST_NESTED=8 TILE=256
+        WHOLE_BYTES=268435456
+    """,
     "It limits the rounds of an iteration, whatever the size of the table.": """
         MOST_PASSES=12 MOST_REFINEMENTS=10 MOST_FLIP_ROUNDS=1000 FILTER_ROUNDS=7 MOST_ROUNDS=500 MOST_SWEEPS=5000
         MOST_PROBING_STEPS=400 MOST_CAILLIEZ_STEPS=50 MOST_STEPS=5000 MOST_STEPS=60 MOST_ROUNDS=6 MOST_EXTRA=24

@@ -26,6 +26,7 @@ from eigenatlas.data.draft.measurements import (
     first_rows,
     keep_measurements,
     keep_numeric,
+    keep_varying,
 )
 from eigenatlas.data.draft.panels import find_panel
 from eigenatlas.data.draft.roles import Roles, asked_variables, named_roles
@@ -77,13 +78,21 @@ def draft_codebook(
     roles, questions = named_roles(dataset, choices, said), list[str]()
     choices, said = with_kinds(dataset, choices, said, roles)
     entries = {name: said.get(name) or Entry(name) for name in dataset.columns}
-    if bands is None:
+    is_table = bands is None and dataset.grid is None
+    if is_table:
         find_panel(dataset, choices, said, roles)
         asked, others = asked_variables(dataset, choices, said, roles, notes)
         _leave_out(others, choices, roles, extent)
         others.reasons |= dict.fromkeys(others.remaining, "a measurement")
         usable = {*others.remaining, *(name for name, outright in asked.items() if outright)}
         roles[Role.VARIABLE], reasons = [name for name in asked if name in usable], others.reasons
+    elif bands is None:
+        # No band of an image is an identifier, a coordinate or a year, whatever its name and values.
+        asked, others = asked_variables(dataset, choices, said, roles, notes)
+        keep_varying(others, extent)
+        usable = {*others.remaining, *(name for name, outright in asked.items() if outright)}
+        roles[Role.VARIABLE] = [name for name in asked if name in usable]
+        reasons = others.reasons | dict.fromkeys(others.remaining, "a band of the image")
     else:
         others = Candidates(dataset, [], notes)
         if roles.get(Role.PERIOD):
@@ -101,7 +110,7 @@ def draft_codebook(
     # A predictor may hold categories, but numbers with a few stray cells must not pass for those.
     dataset.require_numeric([*numeric, *filter(dataset.stray_cells_in, roles.get(Role.PREDICTOR, ()))])
     limits = _find_gaps(dataset, entries, measured, choices, extent, notes)
-    if bands is None:
+    if is_table:
         sample = parsed(
             first_rows(dataset.table), {name: entries[name].gaps for name in measured if entries[name].gaps}
         )

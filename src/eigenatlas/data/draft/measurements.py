@@ -92,15 +92,20 @@ def _is_flag(column: pd.Series) -> bool:
     return bool(column.count()) and as_truth(column) is not None
 
 
+def keep_varying(candidates: Candidates, extent: Extent) -> None:
+    """Leave out the numeric columns that are constant or empty."""
+    table, ends = candidates.dataset.table, pd.DataFrame() if extent.ranges is None else extent.ranges.ends()
+    found = _without_variation(table, ends, first_rows(table), candidates.remaining)
+    candidates.leave_out(dict(found), "having no variation")
+
+
 def keep_measurements(candidates: Candidates, extent: Extent) -> list[str]:
     """Of numeric columns, leave out all that measure nothing about their rows. Returns those that give the time."""
     dataset, table = candidates.dataset, candidates.dataset.table
-    sample, ends = first_rows(table), pd.DataFrame() if extent.ranges is None else extent.ranges.ends()
+    sample = first_rows(table)
     numeric = [name for name, dtype in table.dtypes.items() if is_numeric(dtype)]
 
-    candidates.leave_out(
-        dict(_without_variation(table, ends, sample, candidates.remaining)), "having no variation"
-    )
+    keep_varying(candidates, extent)
     coordinates, place_doubts = find_coordinates(sample, numeric)
     is_mapped = dataset.shapes is not None or dataset.coordinates
     candidates.leave_out(
