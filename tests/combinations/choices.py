@@ -81,6 +81,8 @@ READING = {
     "--join-layer": option("areas", needs={"placing": ("join",)}),
 }
 RESULTS = {
+    # It is for images, which tests/io/rasters tries.
+    "--diagnostics": option(),
     "--scores": {"out.csv": {}, "out.tsv": {}, "out.parquet": {}, "out.xlsx": WHOLE}
     | {"out.gpkg": SHAPES | WHOLE, "out.geojson": SHAPES | WHOLE, None: {"--json": (True,)}},
     # The checks of these methods need the bandwidth that the JSON tells.

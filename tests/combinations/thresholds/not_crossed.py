@@ -3,7 +3,7 @@
 NOT_CROSSED = {
     "It is about images, which tests/io/rasters tries on both sides.": """
         MANY_BANDS=40 FEWEST_WAVELENGTHS=3 PIECE_CELLS=8388608 BATCH_CELLS=2097152 MOST_NESTED=8 TILE=256
-        WHOLE_BYTES=268435456
+        WHOLE_BYTES=268435456 PATCHES=5 PATCH_SIDE=24
     """,
     "It limits the rounds of an iteration, whatever the size of the table.": """
         MOST_PASSES=12 MOST_REFINEMENTS=10 MOST_FLIP_ROUNDS=1000 FILTER_ROUNDS=7 MOST_ROUNDS=500 MOST_SWEEPS=5000
