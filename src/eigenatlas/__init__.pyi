@@ -32,6 +32,7 @@ from .report.page import write_figures as write_figures
 from .report.page import write_report as write_report
 from .report.panel.notebook import explore as explore
 from .spatial import GWPCA as GWPCA
+from .spatial import MNF as MNF
 from .spatial import Multispati as Multispati
 from .spatial import SpatialNull as SpatialNull
 from .spatial import SpatialPCA as SpatialPCA

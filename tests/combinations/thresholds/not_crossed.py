@@ -37,6 +37,9 @@ NOT_CROSSED = {
     "It sizes the work on an index or a sentence about it, which tests/analysis/test_index.py tries.": """
         PERCENTILE_STEPS=1000 DRAWS_WITHOUT_BOOTSTRAP=400 MOST_LISTED_QUANTILES=10 NAMED=10 CLASSES_NAMED=5
     """,
+    "It sizes the strips of MNF, which tests/spatial/test_mnf.py tries on both sides.": """
+        CELLS_PER_STRIP=4194304 PAIRS_PER_PRODUCT=1024 CELLS_PER_PRODUCT=65536
+    """,
     "It is about periods, which tests/analysis/test_periods.py tries.": """
         MOST_PERIODS=200 MOST_TIMES=128 SLOW_COURSES=3 MOST_PAIRED_KEYS=6 FEWEST_ROWS_TO_REFIT=10 USUAL_QUANTILES=5
         MOST_MOVERS=10 MOST_COURSES=400 MOST_ARROWS=12 MOST_MAPS=12 MOST_PATHS=7 PLACES_PER_PERIOD=3

@@ -1,0 +1,1 @@
+"""The minimum noise fraction transform of an image."""
