@@ -192,7 +192,7 @@ def group_ellipses(
     scored = np.isfinite(points).all(axis=1)
     labels = labels if scored.all() else labels.convert_dtypes().where(scored)
     ellipses, excess = {}, {}
-    each = scored * (1.0 if weights is None else weights)
+    each: Floats = scored * (np.ones(len(points)) if weights is None else weights)
     if kind == "mean" and null.given(table, each).effective_rows(scored.sum()) < scored.sum():
         rows, null = _on_map(table, each > 0, null)
         excess = excess_variances(labels.iloc[rows], points[rows], each[rows], null)
