@@ -229,13 +229,11 @@ def test_files_with_a_join_and_saved_neighbours(towns, tmp_path, monkeypatch):
     plain(towns).to_csv("towns.csv", index=False)
     towns.drop_duplicates("town")[["town", "geometry"]].set_crs(3035).to_file("towns.gpkg")
     options = {"join": "towns.gpkg", "on": "town", "weights_id": "town", **QUICK}
-    first = ea.analyze_file(
-        "towns.csv", save_weights="links.gal", scores="scores.csv", model="fit.model", **options
-    )
+    first = ea.analyze_file("towns.csv", save_weights="links.gal", scores="scores.csv", **options)
     second = ea.analyze_file("towns.csv", weights="links.gal", **options)
     pd.testing.assert_frame_equal(first.columns(), second.columns())
     assert ea.analyze_file("scores.csv", resamples=0).variables == VARIABLES
-    ea.apply_file("fit.model", "towns.csv", join="towns.gpkg", on="town", scores="applied.csv")
+    ea.apply_file(first, "towns.csv", join="towns.gpkg", on="town", scores="applied.csv")
     scores, applied = (pd.read_csv(f"{name}.csv")["PC1_local_moran"] for name in ("scores", "applied"))
     np.testing.assert_allclose(applied, scores)
     by_key = ea.analyze(plain(towns), weights=ea.read_weights("links.gal"), **QUICK)

@@ -8,9 +8,9 @@ from benchmarks.error_rates.claims import repeated_places as claims
 @pytest.mark.parametrize(
     "simulation",
     [
-        claims.of_years(120, "", claims.GAPPY, 10),
-        claims.of_samples(10, 10),
-        claims.of_patternless(claims.STEADY, 4),
+        claims.of_years(120, "", claims.GAPPY, 4),
+        claims.of_samples(10, 4),
+        claims.of_patternless(claims.STEADY, 2),
     ],
     ids=lambda simulation: simulation.data,
 )

@@ -15,6 +15,7 @@ from benchmarks.error_rates.simulation import Claim, Simulation
 
 PATTERN = Claim("Moran's I of a period: p ≤ 0.05", 0.05)
 CLUSTER = Claim("A period has a significant place", 0.05)
+V_TEST = Claim("A random group of places has a v-test beyond ±1.96", 0.05)
 
 YEARS = 8
 GRID = "20 × 20 grid"
@@ -87,6 +88,17 @@ def pattern_trial(kind: str, random: Random) -> dict[Claim, object]:
     }
 
 
+def group_trial(random: Random) -> dict[Claim, object]:
+    table = years(120, "", DRIFTING, data.FACTOR_LOADINGS, random)
+    kinds = table["site"].map(
+        dict(zip(table["site"].unique(), random.choice(list("abcd"), 120), strict=True))
+    )
+    analysis = ea.analyze(
+        table.assign(kind=kinds), group="kind", resamples=0, seed=int(random.integers(2**31))
+    )
+    return {V_TEST: analysis.supplementary.categories[["PC1 v-test", "PC2 v-test"]].abs().to_numpy() > 1.96}
+
+
 def of_years(place: str | int, field: str, kind: str, trials: int = 100) -> Simulation:
     where = f"{place} places without shapes" if isinstance(place, int) else f"{field}, {place}"
     trial = partial(component_trial, partial(years, place, field, kind), kind not in (SKEWED, TRENDING))
@@ -109,3 +121,4 @@ def simulations() -> Iterator[Simulation]:
     yield from (of_years(GRID, "SAR 0.9", kind) for kind in (STEADY, NOISY, DRIFTING, GAPPY))
     yield from (of_samples(sites) for sites in (10, 50))
     yield Simulation("300 days of random walks at 5 stations", partial(component_trial, records, False), 100)
+    yield Simulation(f"{YEARS} years, {DRIFTING}, 120 places in groups", group_trial, 60)

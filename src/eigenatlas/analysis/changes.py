@@ -11,7 +11,7 @@ import pandas as pd
 from eigenatlas.analysis.panel import Panel
 from eigenatlas.arrays import Floats
 from eigenatlas.errors import InputError
-from eigenatlas.pca import PCA, close_components
+from eigenatlas.pca import PCA
 from eigenatlas.pca.quantiles import Distribution, groups_of
 
 if TYPE_CHECKING:
@@ -93,6 +93,7 @@ def counting(weights: Floats, scores: Floats) -> Floats | None:
 def own_loadings(analysis: "Analysis") -> dict[str, pd.DataFrame]:
     """The loadings of a PCA of each period's rows alone, lined up with the pooled ones."""
     pca, fit_rows, found = analysis.pca, analysis.fit_rows, {}
+    close = {first for first, _ in analysis.close_components}
     for period, rows in analysis.inputs.panel.rows_by_period.items():
         rows = rows & fit_rows.used
         if rows.sum() < max(FEWEST_ROWS_TO_REFIT, pca.n_components_ + 3):
@@ -103,25 +104,27 @@ def own_loadings(analysis: "Analysis") -> dict[str, pd.DataFrame]:
         own = PCA(count, scale=pca.scale, missing=pca.missing, seed=pca.seed_)
         # A variable may not have been measured at all in this period.
         with suppress(InputError):
-            found[period] = _lined_up(own.fit(analysis.values[rows], sample_weight=weights), pca)
+            if own.fit(analysis.values[rows], sample_weight=weights).n_components_ >= pca.n_components_:
+                found[period] = _lined_up(own, pca, close)
     return found
 
 
-def _lined_up(own: PCA, pca: PCA) -> pd.DataFrame:
-    """Components too close to tell apart swap and mix by chance, so those are turned to match (Procrustes)."""
-    pooled, close = pca.loadings_, {second for _, second in close_components(own, null=pca.null_)}
-    starts = [name not in close for name in own.component_names_]
+def _lined_up(own: PCA, pca: PCA, close: set[str]) -> pd.DataFrame:
+    """Each pooled component's best match. Those that are rotated, or ``close`` to the next, mix (Procrustes)."""
+    from scipy.optimize import linear_sum_assignment
+
+    pooled, count = pca.loadings_.to_numpy(), pca.n_components_
+    matches = linear_sum_assignment((pooled.T @ own.components_.T) ** 2, maximize=True)[1]
+    ordered = own.components_[[*matches, *np.setdiff1d(np.arange(own.n_components_), matches)]]
+    mixes = [name in close for name in pca.component_names_]
     if pca.rotation is not None:
-        starts[1 : pca.n_components_] = [False] * len(starts[1 : pca.n_components_])
-    blocks, axes = np.cumsum(starts), np.full(pooled.shape, np.nan)
-    for block in np.unique(blocks[: pca.n_components_]):
-        ours = np.flatnonzero(blocks == block)
-        theirs = ours[ours < pca.n_components_]
-        left, _, right = np.linalg.svd(
-            own.components_[ours] @ pooled.iloc[:, theirs].to_numpy(), full_matrices=False
-        )
-        axes[:, theirs] = own.components_[ours].T @ left @ right
-    return pd.DataFrame(axes, pooled.index, pooled.columns)
+        mixes = [True] * (count - 1) + [bool(close)]
+    blocks, axes = np.cumsum([0, *np.logical_not(mixes)])[: len(ordered)], np.empty(pooled.shape)
+    for block in np.unique(blocks[:count]):
+        ours, theirs = ordered[blocks == block], blocks[:count] == block
+        left, _, right = np.linalg.svd(ours @ pooled[:, theirs], full_matrices=False)
+        axes[:, theirs] = ours.T @ left @ right
+    return pd.DataFrame(axes, pca.loadings_.index, pca.loadings_.columns)
 
 
 def congruence(own: pd.DataFrame, pooled: pd.DataFrame) -> pd.Series:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Integers, Mask
@@ -53,8 +52,9 @@ class Panel:
     @cached_property
     def rows_by_period(self) -> dict[str, Mask]:
         """The rows of each period, from first to last."""
-        names = [] if self.periods is None else self.periods.names
-        return {name: np.equal(self.times, code) for code, name in enumerate(names)}
+        if self.periods is None:
+            return {}
+        return {name: self.periods.codes == code for code, name in enumerate(self.periods.names)}
 
     def notes(self, codebook: Codebook) -> list[str]:
         """What was made of the repeats."""

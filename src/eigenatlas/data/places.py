@@ -77,14 +77,14 @@ class Places:
         return np.bincount(self.codes[rows], minlength=len(self)) > 0
 
 
-def key_codes(columns: pd.DataFrame) -> Integers:
-    """A number for each combination of cells, in their sorted order, and −1 for a row with a gap."""
+def key_codes(columns: pd.DataFrame, sort: bool = True) -> Integers:
+    """A number for each combination of cells, by default in their sorted order, and −1 for a row with a gap."""
     codes = np.zeros(len(columns), np.int64)
     for _, column in columns.items():
         own, distinct = pd.factorize(
-            column.astype(str) if column.dtype == object else column, sort=True, use_na_sentinel=False
+            column.astype(str) if column.dtype == object else column, sort=sort, use_na_sentinel=False
         )
-        codes = pd.factorize(codes * len(distinct) + own, sort=True)[0]
+        codes = pd.factorize(codes * len(distinct) + own, sort=sort)[0]
     return np.where(columns.isna().any(axis="columns"), -1, codes)
 
 

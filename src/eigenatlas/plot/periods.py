@@ -187,13 +187,12 @@ def score_paths(
     inside = xy.iloc[:, 0].between(*frame.ax.get_xlim()) & xy.iloc[:, 1].between(*frame.ax.get_ylim())
     marks.dots(frame, xy[inside].to_numpy(), Classes.single(int(inside.sum()), colors.LEFT_OUT), scale=0.7)
     for _, path, color in paths[::-1]:
-        points = path.to_numpy()
-        marks.line(frame, *points.T, color, 1.4, marker="o", markersize=2.2, zorder=4)
-        start = {"marker": "o", "markersize": 5, "markerfacecolor": "white", "zorder": 5}
-        marks.line(frame, *points[:1].T, color, **start)
-        if len(points) > 1:
-            angle = np.degrees(np.arctan2(*(points[-1] - points[-2])[::-1]))
-            marks.line(frame, *points[-1:].T, color, marker=(3, 0, angle - 90), markersize=7.5, zorder=5)
+        x, y = path.to_numpy().T
+        marks.line(frame, x, y, color, 1.4, marker="o", markersize=2.2, zorder=4)
+        marks.line(frame, x[:1], y[:1], color, marker="o", markersize=5, markerfacecolor="white", zorder=5)
+        if len(x) > 1:
+            angle = np.degrees(np.arctan2(y[-1] - y[-2], x[-1] - x[-2]))
+            marks.line(frame, x[-1:], y[-1:], color, marker=(3, 0, angle - 90), markersize=7.5, zorder=5)
     first, last = map(row_name, paths[0][1].index[[0, -1]])
     legend = Legend([(stroke(color, linewidth=1.6), name) for name, _, color in paths])
     beyond = "" if inside.all() else f" Beyond the axes: {counted(int((~inside).sum()), 'row')}."

@@ -167,7 +167,7 @@ def by_period(
     if not scored:
         return rank(slice(None), quantiles, weights)
     if quantiles is not None:
-        require_rows_for(quantiles, max(2, *(count for _, count in scored)))
+        require_rows_for(quantiles, max(int(count) for _, count in scored))
     parts = [
         rank(
             rows,

@@ -101,6 +101,10 @@ def draft_codebook(
         reasons = dict.fromkeys(entries, "sample information") | dict.fromkeys(bands, "a band of the spectra")
     if choices.kinds is not None:
         take_text_as_categories(dataset, entries, roles[Role.VARIABLE])
+    if not choices.named.get(Role.PERIOD):
+        reasons |= dict.fromkeys(
+            [*roles.get(Role.PERIOD, ()), *roles.get(Role.PLACE, ())], "places recur in time"
+        )
     _prepare_variables(entries, roles, choices)
 
     measured = list(dict.fromkeys(name for role in MEASURED for name in roles.get(role, ())))

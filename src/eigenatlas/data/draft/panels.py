@@ -11,6 +11,7 @@ from eigenatlas.arrays import Integers
 from eigenatlas.data.codebook import ColumnChoices, Entry, Role
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.draft.identifiers import CODE_WORDS, ID_WORDS, PLACE_WORDS
+from eigenatlas.data.draft.measurements import SAMPLE_ROWS
 from eigenatlas.data.draft.roles import Roles
 from eigenatlas.data.draft.surveys import find_times, is_named_as_time
 from eigenatlas.data.frames import is_numeric
@@ -46,6 +47,8 @@ def find_panel(dataset: Dataset, choices: ColumnChoices, said: Mapping[str, Entr
         return
     table, asked = dataset.table, roles[Role.PERIOD]
     for columns in [asked] if asked else _times(dataset, said, roles):
+        if not asked and table[columns[0]].nunique() * PLACES_PER_PERIOD > len(table):
+            continue
         periods = Periods.of(table[columns])
         if asked:
             _require_periods(periods, columns)
@@ -123,13 +126,16 @@ def _find_key(dataset: Dataset, roles: Roles, times: list[str], periods: Periods
             "code" in words(name),
         )
     )
-    pairs = map(list, combinations(others[:MOST_PAIRED_KEYS], 2))
+    pairs, too_fine = map(list, combinations(others[:MOST_PAIRED_KEYS], 2)), set[str]()
     for key in filter(None, [named, joined, *([name] for name in others), *pairs]):
-        codes = key_codes(table[key])
-        if _cells(codes, periods) == ((codes >= 0) & (periods.codes >= 0)).sum() and _are_crossed(
-            codes, periods
-        ):
-            return key
+        # The first rows rule most candidates out, and a pair is finer than either of its columns.
+        if too_fine.intersection(key) or not _tells_apart(key_codes(table[key].head(SAMPLE_ROWS)), periods):
+            continue
+        codes = key_codes(table[key], sort=False)
+        if _tells_apart(codes, periods):
+            if _are_crossed(codes, periods):
+                return key
+            too_fine.update(key if len(key) == 1 else ())
     # Several samples of a place in one period: only the user's word, or the shapes, can say so.
     by_shape = None if dataset.shapes is None else shape_codes(dataset.shapes)
     public = [] if by_shape is None else [[name] for name in others if _are_public(dataset, [name])]
@@ -161,6 +167,12 @@ def _stay_put(codes: Integers, shapes: Any) -> bool:
     corners = shapes.bounds.iloc[:, :2].set_axis(codes)
     own = corners.groupby(level=0).std().median().sum()
     return not own > 0.5 * corners.std().sum() / np.sqrt(codes.max() + 1)
+
+
+def _tells_apart(codes: Integers, periods: Periods) -> bool:
+    """Whether no key has two rows in one period, among as many of the first rows as there are codes."""
+    times = periods.codes[: len(codes)]
+    return bool(pd.Index((codes * len(periods) + times)[(codes >= 0) & (times >= 0)]).is_unique)
 
 
 def _cells(codes: Integers, periods: Periods) -> int:

@@ -60,7 +60,7 @@ class Shown:
     def by_period(self, part: Callable[[Geography], Any], otherwise: Any) -> list[Any]:
         """Something of each period's spatial statistics, or of the only ones there are."""
         found = {own.period: part(own) for own in self.analysis.found("geography").periods}
-        return [found.get(name, otherwise) for name in [*self.analysis.inputs.panel.rows_by_period] or [None]]
+        return [found.get(name, otherwise) for name in self.analysis.inputs.panel.rows_by_period or found]
 
     @cached_property
     def components(self) -> list[int]:

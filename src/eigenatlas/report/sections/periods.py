@@ -191,7 +191,7 @@ def _loadings(analysis: Analysis, found: PeriodComparison) -> Iterator[Table]:
     caption = (
         "Tucker's congruence between the pooled loadings and those of a PCA of one period. "
         f"From {SAME} they count as the same, and from {ALIKE} as alike. A period of few rows falls short by chance. "
-        "Components that a period cannot tell apart are first turned to match."
+        "Components that are rotated, or too close to tell apart, are first turned to match."
     )
     yield Table("Congruence of loadings", found.congruence.rename_axis("period"), caption, three_decimals)
     pooled, shown = analysis.pca.loadings_, some_periods(list(found.loadings))[0]
