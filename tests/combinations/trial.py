@@ -138,7 +138,8 @@ def _outputs(case, truth, result):
             == truth.table[LABEL].tolist()
         )
         for name in {FIRST, THIRD} & set(truth.variables):
-            kept = rows[name].astype(float).replace(-999, np.nan)
+            # A text file gets the cells as they were typed, with any decimal commas.
+            kept = rows[name].replace(",", ".", regex=True).astype(float).replace(-999, np.nan)
             assert_close(kept, truth.values[:, truth.variables.index(name)], f"the column {name}", 1e-12)
     if case["--output"]:
         page = Path(case["--output"]).read_text(encoding="utf-8")

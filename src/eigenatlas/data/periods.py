@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import time
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,7 @@ def _ordered(column: pd.Series) -> Periods | None:
 
 def _name(cell: Any) -> str:
     if isinstance(cell, pd.Timestamp):
-        return str(cell.date() if cell == cell.normalize() else cell)
+        return str(cell.date() if cell.time() == time.min else cell)
     return code_text(cell) if isinstance(cell, float) else str(cell)
 
 

@@ -80,7 +80,9 @@ class Places:
 def key_codes(columns: pd.DataFrame, sort: bool = True) -> Integers:
     """A number for each combination of cells, by default in their sorted order, and −1 for a row with a gap."""
     codes = np.zeros(len(columns), np.int64)
-    for _, column in columns.items():
+    for _, cells in columns.items():
+        # Bytes need not be text in any encoding.
+        column = cells.map(repr) if pd.api.types.infer_dtype(cells) == "bytes" else cells
         own, distinct = pd.factorize(
             column.astype(str) if column.dtype == object else column, sort=sort, use_na_sentinel=False
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import time
 from typing import Any
 
 import numpy as np
@@ -178,7 +179,7 @@ def title_of(values: Any) -> str:
 
 def row_name(value: object) -> str:
     """A label as its owner wrote it: a date without midnight, and a whole number without ".0"."""
-    if isinstance(value, pd.Timestamp) and value == value.normalize():
+    if isinstance(value, pd.Timestamp) and value.time() == time.min:
         return str(value.date())
     return printable(int(value) if isinstance(value, float) and value.is_integer() else value)
 
