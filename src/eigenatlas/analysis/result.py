@@ -145,7 +145,7 @@ class Result(Summarized, Generic[S]):
 
         Returns:
             For a table, a copy with the `columns` beside its own. For an image, a DataArray on the same grid that
-            has those in place of its bands.
+            has those in place of its bands. For an AnnData, a copy that has them where scanpy keeps a PCA.
         """
         if self.dataset.restorer is not None:
             return self.dataset.restorer(self)

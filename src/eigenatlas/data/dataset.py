@@ -279,6 +279,8 @@ class Dataset:
         self.require_numeric(columns)
         values = pd.DataFrame(table[columns], copy=False)
         plain = {dtype for dtype in set(values.dtypes) if isinstance(dtype, np.dtype) and is_numeric(dtype)}
+        if all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in set(values.dtypes)):
+            return values
         others = {name: float for name, dtype in values.dtypes.items() if dtype not in plain}
         return values.astype(others) if others else values
 

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats, Integers, Mask
+from eigenatlas.parallel import blocks
 
 # Beyond this, a code is the limit of a number type, which programs round to any number of digits.
 HUGE = 1e30
-# A table with more columns than this is scanned as one array, since pandas is slow to hand out each column.
+# A table with more columns than this is scanned in blocks of so many, since pandas is slow to hand out each column.
 WIDE = 200
 
 _NINES = [10.0**digits - 1 for digits in range(1, 13)]
@@ -60,9 +61,10 @@ def matches(values: Any, codes: Sequence[float] | Floats) -> Mask:
 
 def extremes(table: pd.DataFrame) -> Floats:
     """A row of each column's lowest value and one of its highest; NaN for an empty column."""
-    parts = (
-        [table] if table.shape[1] > WIDE or not table.shape[1] else [column for _, column in table.items()]
-    )
+    width = table.shape[1]
+    # In blocks, a sparse table is never dense all at once.
+    wide = (table.iloc[:, part] for part in blocks(width, WIDE))
+    parts = wide if width > WIDE else [column for _, column in table.items()] or [table]
     arrays = (part.to_numpy(dtype=float, na_value=np.nan) for part in parts)
     return np.column_stack(
         [[end.reduce(array, initial=np.nan) for end in (np.fmin, np.fmax)] for array in arrays]

@@ -45,6 +45,7 @@ def parsed(
 
     Columns that do not change are not copied, and those that the table lacks are passed over.
     """
+    gaps = {name: codes for name, codes in gaps.items() if set(codes) - {NONE}}
     if not gaps and all(dtype.kind != "O" for dtype in set(table.dtypes.to_numpy())):
         return table
     dtypes = table.dtypes.to_dict()

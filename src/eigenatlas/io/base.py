@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import pandas as pd
 
@@ -84,6 +84,8 @@ class Format:
         batch_writer: Starts a file at a path.
         sink: In place of those two writers, takes the results alone. It is given the source, the path, and
             whether T² and Q are wanted.
+        result_writer: In place of all those, gives a function that writes a finished analysis in its input's own
+            shape. It is given the rows and the path.
         has_types: Whether it stores numbers as numbers, and so without their spelling.
     """
 
@@ -107,6 +109,7 @@ class Format:
     write: Callable[[Dataset, Output], list[str]] | None = None
     batch_writer: Callable[[Path], BatchWriter] | None = None
     sink: Callable[[Source, Path, bool], AbstractContextManager[Sink]] | None = None
+    result_writer: Callable[[Dataset, Path], Callable[[Any], None]] | None = None
     has_types: bool = True
 
 

@@ -11,6 +11,7 @@ from eigenatlas.data.source import Source, TableSource
 # needs all rows at once. The ``restorer`` of the source's ``head`` is the way back.
 CONTAINERS = {
     "xarray:DataArray": "eigenatlas.io.rasters.labelled:source_of",
+    "anndata:AnnData": "eigenatlas.io.anndata:source_of",
 }
 
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path, PurePath
 
 from eigenatlas.errors import InputError
+from eigenatlas.io.anndata import H5AD
 from eigenatlas.io.base import Format, LocalFile
 from eigenatlas.io.excel import WORKBOOK
 from eigenatlas.io.labelled import LABELLED
@@ -28,6 +29,7 @@ FORMATS: list[Format] = [
     GEOJSON,
     FLATGEOBUF,
     *LABELLED,
+    H5AD,
     TIFF,
     RASTER,
 ]

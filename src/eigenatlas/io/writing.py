@@ -66,7 +66,7 @@ def write_dataset(
         raise InputError(f"{path.name} cannot hold a layer named {layer!r}. Write a .gpkg file instead.")
     if found.write is None:
         raise InputError(
-            f"{path.name} would be an image, and a table has no grid. Write a .csv file instead."
+            f"{path.name} cannot hold a table, only results for input of its own kind. Write a .csv file."
         )
     with WARNINGS_LOCK, replacing(path) as draft:
         others = {name: _flat(table) for name, table in (sheets or {}).items()}

@@ -48,6 +48,7 @@ class ScoresFile:
         self._results: pd.DataFrame | None = None
         self._notes: list[str] = []
         self._numbers: Collection[str] = ()
+        self._write_result: Callable[[Any], None] | None = None
 
     @contextmanager
     def sink(self) -> Iterator[Sink | None]:
@@ -56,6 +57,9 @@ class ScoresFile:
         elif (start := written_as(Path(self._path)).sink) is not None:
             with start(self._source, Path(self._path), self._diagnostics) as own:
                 yield own
+        elif (writer := written_as(Path(self._path)).result_writer) is not None:
+            self._write_result = writer(self._source.head, Path(self._path).expanduser())
+            yield None
         elif isinstance(self._source, FileSource):
             with file_sink(self._source, self._path) as sink:
                 yield sink
@@ -78,11 +82,13 @@ class ScoresFile:
     def collect(self, results: pd.DataFrame, /) -> None:
         self._results = results
 
-    def finish(self, rows: Any, sheets: Sheets = dict) -> list[str]:
-        """Write what has waited, beside these rows, and return notes on whatever had to change."""
+    def finish(self, result: Result[Any], sheets: Sheets) -> list[str]:
+        """Write what has waited, and return notes on whatever had to change."""
+        if self._write_result is not None:
+            self._write_result(result)
         if self._path is None or self._results is None:
             return self._notes
-        restored = self._source.restore(rows, self._results, self._numbers)
+        restored = self._source.restore(result.original, self._results, self._numbers)
         has_sheets = "sheets" in written_as(Path(self._path)).write_options
         return [*restored.notes, *write_dataset(restored, self._path, sheets=sheets() if has_sheets else {})]
 
@@ -97,7 +103,7 @@ def write_results(job: Job, result: Result[Any], scores: ScoresFile | None = Non
     notes, written = [], list[object](filter(None, [job.scores.scores, job.model.model]))
     if scores is not None:
         notes += scores.finish(
-            result.original,
+            result,
             lambda: {each.title: each.frame for each in blocks_of(document().sections, Table)},
         )
     if job.model.model is not None:

@@ -29,7 +29,7 @@ def analyze(
 
     Args:
         table: A DataFrame, or a GeoDataFrame for maps. Polars and Arrow tables and 2-D arrays work too, and
-            so does an image as a DataArray.
+            so do an image as a DataArray and an AnnData.
         variables: Names or patterns of the columns to analyse. By default the bands, if the table holds
             spectra, and otherwise every numeric column that is not an identifier, a coordinate, the shapes'
             own area or length, or constant.

@@ -16,6 +16,7 @@ from .threshold import (
 
 SPACE = [
     rows("MOST_ROWS_TO_LOOK_UP=2000 PROBES=2000", "fit", past(2000), POINTS | FEW_DRAWS, quick=True),
+    variables("MULTIVARIATE_VARIABLE_LIMIT=500", "fit", past(500), POLYGONS | FEW_DRAWS),
     rows("MULTIVARIATE_ROW_LIMIT=5000", "fit", past(5000), POLYGONS | FEW_DRAWS | GAPS),
     rows(
         "SHAPES_PER_BLOCK=4096 PAIRS_PER_BLOCK=4096 PROBES=100",

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from eigenatlas.weights import Weights
 
 MULTIVARIATE_ROW_LIMIT = 5_000
+MULTIVARIATE_VARIABLE_LIMIT = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +52,7 @@ class ClusterSettings(Settings):
         None,
         CLUSTERS,
         "Also map the multivariate local Geary and the neighbour match test. On by default up to "
-        f"{MULTIVARIATE_ROW_LIMIT:,} rows.",
+        f"{MULTIVARIATE_ROW_LIMIT:,} rows and {MULTIVARIATE_VARIABLE_LIMIT} variables.",
     )
     match_neighbours: int = whole_table_option(
         6, CLUSTERS, "Nearest rows that the neighbour match test compares.", "K", parse=int, check=at_least(1)
@@ -320,10 +321,11 @@ def _multivariate(
     if settings.multivariate is False:
         return {}
     values = analysis.inputs.places.mean(analysis.values, rows)
-    if settings.multivariate is None and len(values) > MULTIVARIATE_ROW_LIMIT:
+    is_large = len(values) > MULTIVARIATE_ROW_LIMIT or values.shape[1] > MULTIVARIATE_VARIABLE_LIMIT
+    if settings.multivariate is None and is_large:
         skipped = (
             "Skipped the multivariate local Geary and the neighbour match test, which are slow above "
-            f"{MULTIVARIATE_ROW_LIMIT:,} rows. "
+            f"{MULTIVARIATE_ROW_LIMIT:,} rows or {MULTIVARIATE_VARIABLE_LIMIT} variables. "
         )
         analysis.notes.append(Note(skipped, Setting("multivariate", True), " runs them."))
         return {}

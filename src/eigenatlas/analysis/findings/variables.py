@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from eigenatlas import linalg
 from eigenatlas import pca as toolkit
 from eigenatlas.analysis.findings import Finding
+from eigenatlas.parallel import blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +53,7 @@ class Variables:
             return table
         table.insert(0, "gaps", ranges.gaps)
         median = (
-            {"median": analysis.fit_rows.of(analysis.values).median()} if analysis.inputs.is_whole else {}
+            {"median": _medians(analysis.fit_rows.of(analysis.values))} if analysis.inputs.is_whole else {}
         )
         return table.assign(min=ranges.lowest, **median, max=ranges.highest)
 
@@ -78,6 +79,15 @@ class Variables:
         return linalg.Moments.of(values.to_numpy(), analysis.fit_rows.weights)
 
 
+def _medians(values: pd.DataFrame) -> Floats:
+    """A few columns at a time, since a sparse table has to be made dense for this."""
+    import numpy as np
+    import pandas as pd
+
+    parts = (values.iloc[:, part].to_numpy(float) for part in blocks(values.shape[1], 256))
+    return np.concatenate([pd.DataFrame(part, copy=False).median() for part in parts])
+
+
 class VariablesFinding(Finding["Analysis", Variables]):
     name = "variables"
     streams = True
@@ -88,7 +98,7 @@ class VariablesFinding(Finding["Analysis", Variables]):
         values, rows = batch.values, batch.fit_rows
         # Unless gaps are filled, only the rows outside the fit can have any.
         with_gaps = values if batch.settings.missing == "impute" else values[~rows.used]
-        return Ranges(with_gaps.isna().sum().to_numpy(dtype=int), *extremes(rows.of(values)))
+        return Ranges(with_gaps.isna().to_numpy().sum(axis=0, dtype=int), *extremes(rows.of(values)))
 
     def compute(self, analysis: Analysis, /) -> Variables:
         return Variables(analysis, self)

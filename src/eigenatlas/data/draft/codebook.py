@@ -145,7 +145,7 @@ def _leave_out(others: Candidates, choices: ColumnChoices, roles: Roles, extent:
         others.leave_out([others.dataset.join_key], "the key of the join")
     others.leave_out(others.dataset.row_keys, "naming the rows")
     keep_numeric(others, text_has_uses=Role.ID in choices.named)
-    if choices.variables is None:
+    if choices.variables is None and others.remaining:
         roles[Role.TIME] += keep_measurements(others, extent)
 
 

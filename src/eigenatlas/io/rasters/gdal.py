@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from eigenatlas.errors import InputError
 from eigenatlas.io.base import damaged
-from eigenatlas.io.rasters.extra import library
+from eigenatlas.io.extras import library
 
 # Formats that hold their own pixels. Many others describe a service or an index of further files.
 DRIVERS = ["GTiff", "ENVI", "EHdr", "JP2OpenJPEG", "netCDF", "HFA", "RRASTER", "AAIGrid", "PNG", "JPEG"]

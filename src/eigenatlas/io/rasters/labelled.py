@@ -15,9 +15,9 @@ from eigenatlas.data.source import Source, TableSource
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.base import LocalFile
+from eigenatlas.io.extras import library
 from eigenatlas.io.options import ReadOptions
 from eigenatlas.io.rasters.bands import Band, as_columns
-from eigenatlas.io.rasters.extra import library
 from eigenatlas.io.rasters.geotiff import as_layers
 from eigenatlas.io.rasters.image import Image, Strip
 from eigenatlas.io.rasters.reader import RasterSource
