@@ -18,6 +18,7 @@ nav:
       - A large table: tutorials/large-table.md
   - Guide:
       - Files and limits: files.md
+      - Tissue sections: tissue.md
       - The analysis: analysis.md
       - The codebook: codebook.md
       - Categories, parts and domains: mixed-tables.md
