@@ -13,7 +13,7 @@ from scipy.stats import norm, percentileofscore, rankdata
 import eigenatlas as ea
 from eigenatlas.jobs.options import Job
 from eigenatlas.jobs.runner import run_model
-from eigenatlas.report.blocks import Code, blocks_of
+from eigenatlas.report.blocks import Code, Figure, blocks_of
 from eigenatlas.report.outline import document_of
 
 VARIABLES = ["poverty", "jobless", "income"]
@@ -169,3 +169,14 @@ def test_a_panels_model_says_which_period_its_cut_points_are_of():
     options = {"time": "year", "id": "code", "mapped": 0, "null": "rows", "resamples": 0}
     analysis = ea.analyze(panel, VARIABLES, quantiles=4, **options)
     assert "of the fit's rows in 2020" in ea.apply_file(analysis, "later.csv").analysis.sentences("placed")[0]
+
+
+def test_the_report_of_new_spectra_names_their_preprocessing(tmp_path):
+    curves = np.random.default_rng(0).normal(size=(20, 40)).cumsum(axis=1)
+    table = pd.DataFrame(curves, columns=[f"{1100 + 2 * band} nm" for band in range(40)])
+    table.to_csv(tmp_path / "new.csv", index=False)
+    model = ea.analyze(table, spectra=True, preprocess="snv", components=2, resamples=0).model
+    sections = document_of(ea.apply_file(model, tmp_path / "new.csv").analysis).sections
+    assert "The same spectra after preprocessing (SNV)." in [
+        each.caption for each in blocks_of(sections, Figure)
+    ]

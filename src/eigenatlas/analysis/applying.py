@@ -141,6 +141,11 @@ def _settings(model: Model, source: Source, asked: Mapping[str, Any], has_page: 
         }
     if not model.method.reads_values and options.get("mapped") != 0 and head.shapes is not None:
         options.setdefault("multivariate", False)
+    if model.has_bands:
+        # Nothing is run from these names. The report tells them.
+        options["preprocess"] = [
+            type(step).__name__ for step in model.steps[1:] if not hasattr(step, "phrase")
+        ]
     return APPLYING.settings.of(options | {"odd_alpha": model.odd_alpha})
 
 
