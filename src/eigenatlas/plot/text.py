@@ -1,5 +1,6 @@
 """Text in figures: its sizes, its width before it is drawn, and names made to fit. Lengths are in points."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -74,6 +75,9 @@ class _Advances(dict[str, float]):
 
 
 _advances = cache(_Advances)
+# A fork shares the position in an open font file, so two processes that read glyphs would garble each other's.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_advances.cache_clear)
 
 
 class Ruler:
