@@ -9,6 +9,7 @@ from scipy import sparse
 
 from eigenatlas.arrays import Floats, Integers, Mask
 from eigenatlas.linalg.moments import Moments
+from eigenatlas.parallel import in_threads
 
 # Variables are joined up to this many combinations, so that one count serves several pairs.
 # A pair of such codes still fits in 16 bits.
@@ -80,19 +81,25 @@ class Coded:
         if self.places:
             mean[self.places] = own.mean
             enter(self.places, self.places, own.products)
-        numbers, centred = np.subtract(self.numbers, mean[self.places], order="C"), []
+        numbers = np.subtract(self.numbers, mean[self.places], order="C")
         starts = np.arange(n + 1, dtype=np.int32)
-        for codes, rows, places in self.factors:
+
+        @np.errstate(invalid="ignore")
+        def centred(factor: Factor) -> Factor:
+            """It also enters the factor's mean, and its products with itself and with the numbers."""
+            codes, rows, places = factor
             totals = np.bincount(codes, weights, len(rows))
             mean[places] = totals @ rows / totals.sum()
             rows = rows - mean[places]
             enter(places, places, (rows.T * totals) @ rows)
             members = sparse.csc_array((each, codes.astype(np.int32), starts), (len(rows), n))
-            with np.errstate(invalid="ignore"):
-                enter(places, self.places, rows.T @ (members @ numbers))
-            centred.append(Factor(codes.astype(np.uint16), rows, places))
-        for first, second in combinations(centred, 2):
-            shape = len(first.rows), len(second.rows)
+            enter(places, self.places, rows.T @ (members @ numbers))
+            return Factor(codes.astype(np.uint16, copy=False), rows, places)
+
+        def cross(pair: tuple[Factor, Factor]) -> None:
+            (first, second), shape = pair, (len(pair[0].rows), len(pair[1].rows))
             table = np.bincount(first.codes * shape[1] + second.codes, weights, shape[0] * shape[1])
             enter(first.places, second.places, first.rows.T @ table.reshape(shape) @ second.rows)
+
+        list(in_threads(cross, list(combinations(in_threads(centred, self.factors), 2))))
         return replace(own, origin=mean, offset=np.zeros(p), products=products)

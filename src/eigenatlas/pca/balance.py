@@ -13,7 +13,14 @@ from eigenatlas.linalg.coded import Coded
 from eigenatlas.linalg.moments import Moments
 from eigenatlas.linalg.null_eigenvalues import Dimensions
 from eigenatlas.linalg.rows import read
-from eigenatlas.linalg.solvers import Decomposition, Divisors, checked_std, decompose, decompose_moments
+from eigenatlas.linalg.solvers import (
+    Decomposition,
+    Divisors,
+    checked_std,
+    decompose,
+    decompose_moments,
+    threads_for_table,
+)
 from eigenatlas.pca.tables import Table
 
 CENTRING_ROUNDS = 200
@@ -44,7 +51,15 @@ class Balance:
 
     def solver(self, X: Any, weights: Floats | None = None, **options: Any) -> Callable[..., Decomposition]:
         """Decompose a table or its moments. With ``scale=True``, the eigenvalues are parallel analysis's."""
-        moments, ddof = X if isinstance(X, Moments) else _moments(X, weights), options["ddof"]
+        moments = X if isinstance(X, Moments) else _moments(X, weights)
+        with threads_for_table((len(moments.mean), min(len(moments.mean), moments.rows))):
+            found, standardized = self._decomposed(X, weights, moments, options)
+        return lambda scale=False: standardized if scale else found
+
+    def _decomposed(
+        self, X: Any, weights: Floats | None, moments: Moments, options: Mapping[str, Any]
+    ) -> tuple[Decomposition, Decomposition]:
+        ddof = options["ddof"]
         std, divisors = checked_std(moments, ddof), self._divisors(moments, ddof)
         # Any matrix whose cross-products are the covariances will do, and this root is small.
         if moments.products.ndim == 2:
@@ -58,8 +73,7 @@ class Balance:
             divisors[own] *= np.linalg.norm(root[:, own] / divisors[own], 2) or 1.0
         found = replace(solve(scale=Divisors(divisors), **options), dimensions=dimensions)
         eigenvalues = np.linalg.svdvals(tested if dimensions is None else tested * dimensions.lengths) ** 2
-        standardized = replace(found, eigenvalues=eigenvalues[: len(found.eigenvalues)])
-        return lambda scale=False: standardized if scale else found
+        return found, replace(found, eigenvalues=eigenvalues[: len(found.eigenvalues)])
 
     def tested_table(self, table: Table, weights: Floats | None, missing: str) -> Table:
         """The columns that parallel analysis compares with chance, for a null that measures them."""

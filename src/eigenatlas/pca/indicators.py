@@ -48,7 +48,8 @@ def as_categorical(column: pd.Series) -> pd.Categorical:
         # This takes two thirds of the time of pandas's own factorize, which is most of a fit.
         encoded = column.array.__arrow_array__().dictionary_encode().combine_chunks()
         cells = pd.Index(encoded.dictionary.to_pylist(), object)
-        return pd.Categorical.from_codes(encoded.indices.fill_null(-1).to_numpy(), cells, validate=False)
+        codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+        return pd.Categorical.from_codes(codes.to_numpy(), cells, validate=False)
     try:
         return pd.Categorical.from_codes(*pd.factorize(column), validate=False)
     except (TypeError, NotImplementedError):
@@ -99,7 +100,9 @@ class Indicators(BaseEstimator):
 
     def summarize(self, values: pd.DataFrame, weights: Floats | None = None) -> Frequencies:
         if self.missing != "impute":
-            complete = values.drop(columns=list(self.columns)).notna().all(axis="columns").to_numpy()
+            complete = np.ones(len(values), dtype=bool)
+            for name in set(values.columns).difference(self.columns):
+                complete &= ~pd.isna(values[name].array)
             if not complete.all():
                 values, weights = values[complete], None if weights is None else weights[complete]
         rows, totals = ({name: Counter[Any]() for name in self.columns} for _ in range(2))
