@@ -159,6 +159,11 @@ class Inputs(Generic[S]):
         return choose_null(self)
 
     @property
+    def knows_chance(self: "Inputs[Settings]") -> bool:
+        """Whether the `null` holds. Pixels are far from independent, so nothing that rests on it is told of them."""
+        return self.dataset.grid is None or self.settings.null == "rows"
+
+    @property
     def has_weights(self) -> bool:
         """Whether anything has needed the neighbours so far."""
         return "weights" in vars(self)

@@ -10,9 +10,25 @@ from eigenatlas.errors import InputError
 from eigenatlas.linalg.null import EXCHANGEABLE_ROWS, Null
 from eigenatlas.notes import Note, Setting, caution
 
+RESTING_ON_CHANCE = ("resamples", "resample_by", "index", "quantiles", "supplementary")
 INDEPENDENT = (
     "Took the rows to be independent, so if neighbours are alike, too many components seem to matter. "
 )
+
+
+def refuse_chance(inputs: Inputs[Settings]) -> None:
+    """Refuse the settings that would take an image's pixels for independent."""
+    settings = inputs.settings
+    asked = {
+        Setting("components", "parallel"): settings.components == "parallel",
+        Setting("types", "auto"): getattr(settings, "types", None) == "auto",
+        **{Setting(name): bool(getattr(settings, name)) for name in RESTING_ON_CHANCE},
+    }
+    if not inputs.knows_chance and (setting := next(filter(asked.get, asked), None)):
+        why = (
+            " would take the pixels for independent, and neighbours are alike. If yours are not, say so with "
+        )
+        raise InputError(setting, why, Setting("null", "rows"), ".")
 
 
 def choose_null(inputs: Inputs[Settings]) -> Null:

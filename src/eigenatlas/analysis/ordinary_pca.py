@@ -38,7 +38,9 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
 
     It takes the user's names and orientation only if it is ``named``.
     """
-    inputs.notes += inputs.row_counts.notes(inputs.codebook.row_weights, inputs.plan.missing)
+    inputs.notes += inputs.row_counts.notes(
+        inputs.codebook.row_weights, inputs.plan.missing, inputs.dataset.grid is not None
+    )
     variables, totals = inputs.values.columns, inputs.totals
     pca, null = _unfitted(inputs, variables, named), inputs.null
     if totals is None:
@@ -57,8 +59,8 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
         *_choice_notes(pca, inputs.settings, inputs.codebook.row_weights is not None),
     ]
     if inputs.plan.bands is not None:
-        inputs.notes += _noise_notes(pca, inputs.settings)
-    else:
+        inputs.notes += _noise_notes(pca, inputs.settings, inputs.knows_chance)
+    elif inputs.dataset.grid is None:
         undivided = [
             name for name in inputs.codebook.of_kind(NUMBER) if not inputs.codebook.entries[name].per
         ]
@@ -86,7 +88,7 @@ def check_pca(inputs: Inputs[Settings], variables: pd.Index) -> None:
 def _unfitted(inputs: Inputs[Settings], variables: pd.Index, named: bool) -> PCA:
     settings, is_spectra = inputs.settings, inputs.plan.bands is not None
     naming = naming_options(settings, list(variables), inputs.codebook.directions)
-    rule = SHARE_FOR_SPECTRA if is_spectra else "parallel"
+    rule = SHARE_FOR_SPECTRA if is_spectra or not inputs.knows_chance else "parallel"
     is_count = isinstance(settings.components, Integral)
     return PCA(
         rule if settings.components is None else settings.components,
@@ -177,7 +179,7 @@ def _choice_notes(pca: PCA, asked: Settings, is_weighted: bool) -> list[str]:
     return notes
 
 
-def _noise_notes(pca: PCA, asked: Settings) -> list[str]:
+def _noise_notes(pca: PCA, asked: Settings, knows_chance: bool) -> list[str]:
     """A caution if the default share of the variance took so many components that most must be noise."""
     if asked.components is not None or pca.n_components_ <= MOST_SIGNALS:
         return []
@@ -185,7 +187,9 @@ def _noise_notes(pca: PCA, asked: Settings) -> list[str]:
         caution(
             f"It takes {pca.n_components_:,} components to reach {pca.n_components:.0%} of the variance, so most of "
             "them are probably noise, and they can hide odd spectra. ",
-            Note(Setting("components", "parallel"), " keeps those that stand out from the noise, and "),
+            Note(Setting("components", "parallel"), " keeps those that stand out from the noise, and ")
+            if knows_chance
+            else Note(Setting("components", 10), " keeps fewer, and "),
             Note(Setting("preprocess", "savgol:15:2:0"), " smooths it."),
         )
     ]

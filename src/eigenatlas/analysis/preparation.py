@@ -6,9 +6,7 @@ repeated until the two agree. A clean table takes one pass.
 """
 
 from dataclasses import replace
-from functools import reduce
 from itertools import compress
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -23,6 +21,7 @@ from eigenatlas.analysis.row_filter import RowFilter
 from eigenatlas.analysis.settings import SharedSettings
 from eigenatlas.analysis.steps import Step
 from eigenatlas.analysis.steps.registry import steps_for
+from eigenatlas.analysis.strips import summed_up
 from eigenatlas.data.codebook import NUMBER, PART, Role
 from eigenatlas.data.dataset import ColumnValuesError
 from eigenatlas.data.draft.codebook import draft_codebook, what_is_said
@@ -62,7 +61,7 @@ def prepare(source: Source, settings: SharedSettings, method: Method[Any]) -> In
             method.check_streamed(inputs, undecided)
         watched = {*undecided, *(inputs.codebook.gap_limits if inputs else ())}
         work = FirstPass(inputs.plan if inputs else None, [name for name in numeric if name in watched])
-        summary = reduce(add, source.map(work, "Fitting", work.columns))
+        summary = summed_up(source, work)
         last = None if source.misread else (work, summary)
     raise InputError("The table reads differently each time. Wait until it is written completely.")
 

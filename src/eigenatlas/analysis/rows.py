@@ -57,23 +57,34 @@ class FitRows:
 
 @dataclass(frozen=True)
 class Gaps:
-    """Counts of missing values among the rows offered to the fit. Those of separate batches add up."""
+    """Counts of missing values among the rows offered to the fit. Those of separate batches add up.
+
+    Of the ``incomplete`` rows, the ``blank`` ones have no value at all.
+    """
 
     offered: int
     incomplete: int
     by_column: pd.Series
+    blank: int = 0
 
     def __add__(self, other: "Gaps") -> "Gaps":
         counts = [gaps.by_column for gaps in (self, other) if gaps.incomplete] or [self.by_column]
-        return Gaps(self.offered + other.offered, self.incomplete + other.incomplete, reduce(add, counts))
+        rows = self.offered + other.offered, self.incomplete + other.incomplete
+        return Gaps(*rows, reduce(add, counts), self.blank + other.blank)
 
-    def notes(self, missing: str) -> list[str]:
+    def pixel_notes(self, missing: str) -> list[str]:
+        """As `notes`, for an image. Its blank pixels are no gaps, but lie outside what was measured."""
+        rest = Gaps(self.offered - self.blank, self.incomplete - self.blank, self.by_column - self.blank)
+        blank = f"{self.blank:,} of {counted(self.offered, 'pixel')} have no data, and stay empty."
+        return [blank] * bool(self.blank) + rest.notes(missing, "pixel")
+
+    def notes(self, missing: str, noun: str = "row") -> list[str]:
         """What happens to the gaps under this policy, or an error if too little would be left."""
         if not self.incomplete:
             return []
         worst = self.by_column[self.by_column > 0].sort_values(ascending=False, kind="stable")
         columns = listed(f"{name} ({count:,})" for name, count in worst.items())
-        rows = f"{self.incomplete:,} of {counted(self.offered, 'row')}"
+        rows = f"{self.incomplete:,} of {counted(self.offered, noun)}"
         if missing == "raise":
             raise InputError(
                 f"There are gaps in {rows}, in {columns}. Use ",
@@ -86,7 +97,7 @@ class Gaps:
             return [f"The gaps to fill are in {columns}."]
         if self.incomplete > self.offered / 2:
             raise InputError(
-                f"Leaving out the rows with gaps would lose {rows}, more than half. The gaps are in {columns}. ",
+                f"Leaving out the {noun}s with gaps would lose {rows}, more than half. The gaps are in {columns}. ",
                 Note(
                     "Leave such columns out with ",
                     Setting("exclude"),
@@ -96,7 +107,7 @@ class Gaps:
                 ),
             )
         left_out = (
-            f"Left {counted(self.incomplete, 'row')} with gaps out of the fit, of {self.offered:,}; the scores keep "
+            f"Left {counted(self.incomplete, noun)} with gaps out of the fit, of {self.offered:,}; the scores keep "
             f"their place, empty. The gaps are in {columns}. "
         )
         return [Note(left_out, IMPUTE, " fills them instead.")]
@@ -115,7 +126,7 @@ class RowCounts:
     def __add__(self, other: "RowCounts") -> "RowCounts":
         return RowCounts(*map(add, vars(self).values(), vars(other).values()))
 
-    def notes(self, weight_column: str | None, missing: str) -> list[str]:
+    def notes(self, weight_column: str | None, missing: str, are_pixels: bool = False) -> list[str]:
         """A note for each reason, or an error if the rows cannot be fitted."""
         if self.bad_weights:
             raise InputError(
@@ -127,7 +138,7 @@ class RowCounts:
         if self.weightless:
             rows = counted(self.weightless, "row")
             notes.append(f"Left {rows} out of the fit: {weight_column} is zero or missing.")
-        notes += self.gaps.notes(missing)
+        notes += self.gaps.pixel_notes(missing) if are_pixels else self.gaps.notes(missing)
         require_enough_rows(self.used)
         return notes
 
@@ -155,8 +166,9 @@ def select_rows(
     else:
         absent = values.isna().to_numpy()
         incomplete = absent.any(axis=1) & offered
-        by_column = pd.Series(absent[incomplete].sum(axis=0), values.columns)
-        gaps = Gaps(int(offered.sum()), int(incomplete.sum()), by_column)
+        lacking = absent[incomplete]
+        by_column = pd.Series(lacking.sum(axis=0), values.columns)
+        gaps = Gaps(int(offered.sum()), len(lacking), by_column, int(lacking.all(axis=1).sum()))
         used = offered & ~(absent.all(axis=1) if missing == "impute" else incomplete)
     counts = RowCounts(int(used.sum()), supplementary, bad, weightless, gaps)
     return FitRows(used, None if weights is None else weights[used]), counts

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eigenatlas.analysis.result import MOST_NOTABLE_ROWS, Result
+from eigenatlas.analysis.strips import write_scores
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.data.source import BatchKey, Sink, Source, score_batches
 
@@ -82,7 +83,8 @@ def second_pass(result: Result[Any], source: Source, sink: Sink | None, one_pass
     parts = {*plan.fit_columns, *plan.codebook.named}
     kept = [name for name in head.columns if name in parts]
     without_rows = result.of_rows(pd.DataFrame(head[kept].iloc[:0]).copy())
-    if one_pass and sink is None and not any(each.needs_second_pass for each in result.findings):
+    is_enough = one_pass and not any(each.needs_second_pass for each in result.findings)
+    if is_enough and (sink is None or write_scores(without_rows, source, sink)):
         return without_rows
     share = min(SAMPLE_ROWS, SAMPLE_CELLS // len(kept)) / source.rows
     scored = score_batches(source, Scorer(without_rows, kept, share), kept, sink)

@@ -121,7 +121,13 @@ class TableSource(Source):
 
 
 class Sink(Protocol):
-    """Where rows go with their results. ``saver`` runs beside each batch, and `collect` in row order."""
+    """Where rows go with their results. ``saver`` runs beside each batch, and `collect` in row order.
+
+    Attributes:
+        takes_diagnostics: Whether it keeps the rows' own cells, T² and Q. Otherwise the scores may come alone.
+    """
+
+    takes_diagnostics: bool
 
     def expect(self, measured: Collection[str], /) -> None:
         """Learn, before any rows come, which columns the results are computed from."""

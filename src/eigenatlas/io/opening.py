@@ -23,7 +23,7 @@ from eigenatlas.phrases import listed, suggestion
 MOST_WRAPPINGS = 3
 _COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 # The order in which an archive or a folder is searched. Beside a map, a table is mostly its documentation.
-_MAP, _TABLE, _IMAGE, _VAGUE = range(4)
+_MAP, _TABLE, _IMAGE, _VAGUE = range(-1, 3)
 
 
 @contextmanager

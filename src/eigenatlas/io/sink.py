@@ -34,6 +34,8 @@ class FileSink:
         notes: On new columns that had to be renamed.
     """
 
+    takes_diagnostics = True
+
     def __init__(self, source: FileSource, writer: BatchWriter, folder: Path, path: PathLike) -> None:
         self._source, self._writer, self._folder, self._path = source, writer, folder, path
         self._numbers: Collection[str] = ()

@@ -43,6 +43,8 @@ class ScoresFile:
     the tables of the finished report.
     """
 
+    takes_diagnostics = True
+
     def __init__(self, source: Source, options: ScoresOutput) -> None:
         self._source, self._path, self._diagnostics = source, options.scores, options.diagnostics
         self._results: pd.DataFrame | None = None

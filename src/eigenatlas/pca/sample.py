@@ -49,7 +49,7 @@ class RowSample:
 
     @classmethod
     def of(
-        cls, X: Matrix, weights: Floats | None = None, start: int = 0, offered: Mask | None = None
+        cls, X: Matrix, weights: Floats | Mask | None = None, start: int = 0, offered: Mask | None = None
     ) -> "RowSample":
         """The sample of a table, or of one of its batches.
 
@@ -73,7 +73,7 @@ class RowSample:
         # The rows before this batch already lengthen the runs, unless they may not have been offered.
         rows = _chosen(start, start + n, _halvings(start + n if offered is None else count, p)) - start
         rows = rows if offered is None else rows[offered[rows]]
-        each = np.ones(len(rows)) if weights is None else weights[rows]
+        each = np.ones(len(rows)) if weights is None else weights[rows].astype(float)
         return cls((Rows(take(X, rows), each, rows + start),), count, range(start, start + n))
 
     def __add__(self, other: "RowSample") -> "RowSample":

@@ -30,7 +30,7 @@ class BootstrapFinding(Finding["Analysis", "toolkit.Bootstrap"]):
             )
 
     def applies(self, inputs: Inputs[Settings], /) -> bool:
-        return "resamples" in inputs.method.takes and inputs.settings.resamples != 0
+        return "resamples" in inputs.method.takes and inputs.settings.resamples != 0 and inputs.knows_chance
 
     def compute(self, analysis: Analysis, /) -> toolkit.Bootstrap | None:
         settings, rows, by = analysis.settings, analysis.fit_rows, analysis.roles.resample_by

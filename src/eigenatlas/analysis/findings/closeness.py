@@ -21,6 +21,8 @@ class ClosenessFinding(Finding["Analysis", Pairs]):
     on_demand = True
 
     def compute(self, analysis: Analysis, /) -> Pairs:
+        if not analysis.inputs.knows_chance:
+            return []
         if analysis.bootstrap is not None:
             return list(analysis.bootstrap.close)
         rows = analysis.fit_rows

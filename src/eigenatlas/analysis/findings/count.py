@@ -38,6 +38,8 @@ class Count:
     def rules(self) -> pd.DataFrame:
         """How many components each rule would keep. For wide spectra this takes a second fit."""
         rows = self.inputs.fit_rows
+        if not self.inputs.knows_chance:
+            return toolkit.component_rules(self.pca).drop("parallel", errors="ignore")
         return toolkit.component_rules(self.pca, rows.of(self.inputs.values), sample_weight=rows.weights)
 
     @property
@@ -71,14 +73,15 @@ class CountFinding(Finding["Analysis", Count]):
         return Count(analysis.pca, analysis.inputs)
 
     def json(self, analysis: Analysis, count: Count, /) -> dict[str, Any]:
+        null = "spatial" if count.is_spatial else "places" if count.has_repeats else "rows"
         return {
             "variables": analysis.variables,
             "eigenvalues": analysis.fit.eigenvalues_,
             "n_components": analysis.scores.shape[1],
             "components": list(analysis.scores),
             "rules": count.rules["components"],
-            "null": "spatial" if count.is_spatial else "places" if count.has_repeats else "rows",
-            "effective_rows": count.effective_rows,
+            "null": null if count.inputs.knows_chance else None,
+            "effective_rows": count.effective_rows if count.inputs.knows_chance else None,
         }
 
     def sentences(self, analysis: Analysis, count: Count, /) -> Iterator[str]:

@@ -65,7 +65,8 @@ class OddRowsFinding(Finding["Analysis", OddRows]):
     def compute(self, analysis: Analysis, /) -> OddRows:
         if (count := analysis.summary(self)) is None:
             skipped = "Looked for no odd rows, which takes a second pass. "
-            analysis.notes.append(Note(skipped, Setting("scores"), " or a report finds them."))
+            remedy = Setting("scores") if analysis.grid is None else Setting("diagnostics", True)
+            analysis.notes.append(Note(skipped, remedy, " or a report finds them."))
         return OddRows(analysis, count)
 
     def json(self, analysis: Analysis, odd: OddRows, /) -> dict[str, Any]:

@@ -62,6 +62,7 @@ class ComponentMethod(Method[S]):
         shares_loadings: Whether the ordinary PCA's loadings describe its components.
         has_local_scores: Whether a row's scores only compare with those nearby.
         reads_values: Whether scoring a row takes its values, and not only its place.
+        is_linear: Whether each score is a weighted sum of the row's values, plus a constant.
         imputes: Whether it can fill gaps.
         refuses_categories: Why it cannot fit categories, if it cannot.
         scope: Where its loadings hold, if a sentence about them has to say so first.
@@ -76,6 +77,7 @@ class ComponentMethod(Method[S]):
     shares_loadings = False
     has_local_scores = False
     reads_values = True
+    is_linear = False
     imputes = False
     refuses_categories = ""
     scope = scope_caption = model_note = untested = ""
@@ -87,11 +89,13 @@ class ComponentMethod(Method[S]):
             raise InputError(f"{self.title} cannot fill gaps. Use ", Setting("missing", "drop"), ".")
 
     def check_columns(self, inputs: Inputs[S], /) -> None:
+        from eigenatlas.analysis.nulls import refuse_chance
         from eigenatlas.analysis.rows import require_enough_rows
         from eigenatlas.data.dataset import ColumnValuesError
         from eigenatlas.data.shapes import require_shapes
 
         require_enough_rows(inputs.total_rows)
+        refuse_chance(inputs)
         if len(variables := inputs.codebook.variables) < 2:
             found = f"there is only {variables[0]}" if variables else "there are none"
             raise ColumnValuesError(

@@ -31,6 +31,7 @@ class PcaMethod(ComponentMethod[Settings]):
     )
     needs_all_rows = False
     shares_loadings = True
+    is_linear = True
     imputes = True
     robust_method = "robust"
     panel_note = ""

@@ -1,50 +1,16 @@
-"""What a file says of its bands, and how their stored numbers become a table's columns."""
+"""What an image's bands are called as a table's columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from eigenatlas.arrays import Mask
+from eigenatlas.data.pixels import Band
 from eigenatlas.spectra.headings import heading_of, standard_unit, unique_names
 
 # No multispectral sensor has this many.
 MANY_BANDS = 40
 FEWEST_WAVELENGTHS = 3
-
-
-@dataclass(frozen=True)
-class Band:
-    """One band. Its value is the stored number times ``scale``, plus ``offset``.
-
-    Attributes:
-        number: Its place in its file or array, from 1.
-        name: What it is called, or "".
-        nodata: The stored number of an empty pixel.
-        wavelength: Its place on the spectral axis, in ``unit``.
-        file: Which of an image's files has it.
-    """
-
-    number: int
-    name: str = ""
-    nodata: float | None = None
-    scale: float = 1.0
-    offset: float = 0.0
-    wavelength: float | None = None
-    unit: str = ""
-    file: int = 0
-
-    def empty(self, stored: Any) -> Mask | None:
-        """Where the stored numbers are the one for no data, or None if nothing but NaN can mark that."""
-        if self.nodata is None or np.isnan(self.nodata):
-            return None
-        if stored.dtype.kind != "f":
-            return stored == int(self.nodata) if float(self.nodata).is_integer() else None
-        if abs(self.nodata) > 1e30:
-            # Headers round the limit of a number type to any number of digits.
-            return np.abs(stored / np.float64(self.nodata) - 1) < 1e-3
-        return stored == stored.dtype.type(self.nodata)
 
 
 def as_columns(bands: Sequence[Band], may_be_spectra: bool = True) -> tuple[list[Band], bool]:

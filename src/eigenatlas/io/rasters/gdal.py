@@ -17,9 +17,8 @@ DRIVERS = ["GTiff", "ENVI", "EHdr", "JP2OpenJPEG", "netCDF", "HFA", "RRASTER", "
 OPTIONS = {
     "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
     "GDAL_VRT_ENABLE_PYTHON": "NO",
-    # Each block is read once, so a larger cache would only take memory.
-    "GDAL_CACHEMAX": 64 * 2**20,
-    "GTIFF_DIRECT_IO": "NO",
+    # An uncompressed file then bypasses the cache of blocks, each of which is read only once.
+    "GTIFF_DIRECT_IO": "YES",
 }
 MOST_NESTED = 8
 _ADDRESS = re.compile(r"://|[/\\]vsi\w+[/\\?]|^\s*[/\\]{2}", re.I)
@@ -28,7 +27,7 @@ _PLAIN_KINDS = ("", "vrtsourcedrasterband", "vrtderivedrasterband", "vrtwarpedda
 
 
 @contextmanager
-def environment(name: str) -> Iterator[Any]:
+def environment(name: str, **options: Any) -> Iterator[Any]:
     """rasterio under our options, with its errors as messages about the file of this name."""
     rasterio = library("rasterio")
     # The filter is not undone, because threads cannot undo one safely.
@@ -36,7 +35,7 @@ def environment(name: str) -> Iterator[Any]:
         "ignore", category=rasterio.errors.NotGeoreferencedWarning, module="eigenatlas|rasterio"
     )
     try:
-        with rasterio.Env(**OPTIONS):
+        with rasterio.Env(**OPTIONS, **options):
             yield rasterio
     except rasterio.errors.RasterioError as error:
         raise damaged(name, error.__cause__ or error) from error

@@ -17,22 +17,23 @@ from eigenatlas.io.atomic import replacing
 from eigenatlas.io.rasters.gdal import environment
 
 TILE = 256
+# Left to itself, GDAL would keep written tiles until they fill a twentieth of the machine's memory.
+CACHE_BYTES = 2**24
 DIAGNOSTICS = ("T2", "Q", "odd")
 
 
 def as_layers(results: pd.DataFrame, grid: Grid, dtype: Any) -> Any:
     """The results of whole lines as columns × lines × pixels, with NaN where there are none."""
-    layers = np.empty((results.shape[1], len(results)), dtype)
-    for layer, (_, column) in zip(layers, results.items(), strict=True):
-        layer[:] = column.to_numpy() if column.dtype == float else column.to_numpy(float, na_value=np.nan)
-    return layers.reshape(len(layers), -1, grid.width)
+    if not all(isinstance(kind, np.dtype) for kind in results.dtypes):
+        results = results.astype(dtype)
+    return np.ascontiguousarray(results.to_numpy(dtype).T).reshape(results.shape[1], -1, grid.width)
 
 
 class GeoTiffSink:
     """A `Sink` that gathers lines until they fill a row of tiles."""
 
     def __init__(self, grid: Grid, create: Any, diagnostics: bool) -> None:
-        self._grid, self._create, self.wants_diagnostics = grid, create, diagnostics
+        self._grid, self._create, self.takes_diagnostics = grid, create, diagnostics
         self._file: Any = None
         self._waiting: list[Any] = []
         self._written = 0
@@ -42,7 +43,7 @@ class GeoTiffSink:
 
     @property
     def saver(self) -> Saver:
-        return partial(_layers, self._grid, () if self.wants_diagnostics else DIAGNOSTICS)
+        return partial(_layers, self._grid, () if self.takes_diagnostics else DIAGNOSTICS)
 
     def collect(self, receipt: tuple[list[str], Any]) -> None:
         names, layers = receipt
@@ -73,7 +74,11 @@ def sink(source: Source, path: Path, diagnostics: bool) -> Iterator[GeoTiffSink]
         raise InputError(
             f"{path.name} would be an image, and the rows are no pixels. Write a .csv file instead."
         )
-    with replacing(path) as draft, environment(path.name) as rasterio, ExitStack() as cleanup:
+    with (
+        replacing(path) as draft,
+        environment(path.name, GDAL_CACHEMAX=CACHE_BYTES) as rasterio,
+        ExitStack() as cleanup,
+    ):
         profile = {
             "height": grid.height,
             "width": grid.width,

@@ -3,15 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from eigenatlas.arrays import Floats, Mask
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.grid import Grid
-from eigenatlas.io.rasters.bands import Band
+from eigenatlas.data.pixels import Band, Strip
 from eigenatlas.parallel import blocks
 
 # A piece is read at once, as it is stored. A batch is a part of that, as numbers of 8 bytes.
@@ -19,33 +18,6 @@ PIECE_CELLS = 2**23
 BATCH_CELLS = 2**21
 # The first look at a streamed image is at this many patches of this side, since its top is often empty.
 PATCHES, PATCH_SIDE = 5, 24
-
-
-class Strip(NamedTuple):
-    """Some pixels as they are stored, bands × pixels. ``hidden`` marks, for each band, those that a mask hides."""
-
-    bands: Sequence[Band]
-    stored: Any
-    hidden: Sequence[Mask | None]
-
-    def part(self, pixels: Any) -> "Strip":
-        hidden = [None if mask is None else mask[pixels] for mask in self.hidden]
-        return Strip(self.bands, self.stored[:, pixels], hidden)
-
-    def values(self) -> Floats:
-        """Bands × pixels in the bands' own units, with NaN for no data."""
-        values = self.stored.astype(float)
-        for band, stored, hidden, row in zip(self.bands, self.stored, self.hidden, values, strict=True):
-            for mask in (band.empty(stored), hidden):
-                if mask is not None and mask.any():
-                    np.copyto(row, np.nan, where=mask)
-            if (band.scale, band.offset) != (1, 0):
-                row *= band.scale
-                row += band.offset
-        return values
-
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.values().T, columns=[band.name for band in self.bands], copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +65,12 @@ class Image(ABC):
         for pixels in blocks(
             strip.stored.shape[1], max(BATCH_CELLS // (width * len(strip.bands)), 1) * width
         ):
-            yield Dataset(strip.part(pixels).table(), grid=self.grid), None
+            yield Dataset(strip.table(pixels), grid=self.grid), None
+
+    def work_on(self, work: Any, names: Sequence[str], piece: tuple[int, slice]) -> Any:
+        """What ``work`` gives for the strip of a numbered piece."""
+        number, lines = piece
+        return work(self.strip(lines, names), (number, 0, lines.start * self.grid.width))
 
     def whole(self) -> Dataset:
         return self._dataset(self.strip(slice(0, self.grid.height)).table())

@@ -11,15 +11,16 @@ import pandas as pd
 
 from eigenatlas.data.dataset import Origin, as_dataset
 from eigenatlas.data.grid import Grid
+from eigenatlas.data.pixels import Band, Strip
 from eigenatlas.data.source import Source, TableSource
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.base import LocalFile
 from eigenatlas.io.extras import library
 from eigenatlas.io.options import ReadOptions
-from eigenatlas.io.rasters.bands import Band, as_columns
+from eigenatlas.io.rasters.bands import as_columns
 from eigenatlas.io.rasters.geotiff import as_layers
-from eigenatlas.io.rasters.image import Image, Strip
+from eigenatlas.io.rasters.image import Image
 from eigenatlas.io.rasters.reader import RasterSource
 
 NAME = "the DataArray"

@@ -1,7 +1,7 @@
 """Image files: what they say of themselves, and their pixels by windows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,15 +13,17 @@ import numpy as np
 
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.grid import Grid
+from eigenatlas.data.pixels import Band, Strip
+from eigenatlas.data.source import BatchKey, Summary
 from eigenatlas.errors import InputError
 from eigenatlas.io import limits
 from eigenatlas.io.base import LocalFile, damaged
 from eigenatlas.io.names import choose
 from eigenatlas.io.options import ReadOptions
 from eigenatlas.io.rasters import files
-from eigenatlas.io.rasters.bands import Band, as_columns
+from eigenatlas.io.rasters.bands import as_columns
 from eigenatlas.io.rasters.gdal import opened, require_local
-from eigenatlas.io.rasters.image import Image, Strip
+from eigenatlas.io.rasters.image import Image
 from eigenatlas.io.source import FileSource, PieceReader, with_origin
 from eigenatlas.notes import Setting
 from eigenatlas.phrases import counted, listed
@@ -98,6 +100,13 @@ class RasterSource(FileSource):
 
     def _reader(self, columns: Sequence[str] | None) -> PieceReader:
         return partial(self.image.batches, columns)
+
+    def map_strips(
+        self, work: Callable[[Strip, BatchKey], Summary], label: str, columns: Sequence[str], /
+    ) -> Iterator[Summary]:
+        """As in `StripSource`."""
+        run, pieces = self.cluster or self._run_here, list(enumerate(self.pieces))
+        return run(partial(self.image.work_on, work, columns), pieces, f"{label} {self.file.name}")
 
 
 def read(file: LocalFile, options: ReadOptions) -> Dataset:

@@ -56,6 +56,8 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
             f"Parallel analysis compares the eigenvalues with those of unrelated variables that are {likeness} "
             f"as these{' (Moran spectral randomisation)' * count.is_spatial}."
         )
+    elif not analysis.inputs.knows_chance:
+        yield "Neighbouring pixels are alike, so there is no parallel analysis, and nothing has an interval."
     else:
         yield "Parallel analysis takes the rows to be independent."
     if analysis.bootstrap is not None:

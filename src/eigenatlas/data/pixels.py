@@ -1,0 +1,94 @@
+"""An image's pixels as they are stored, which is often a quarter of their size as a table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import pandas as pd
+
+from eigenatlas.arrays import Floats, Mask
+from eigenatlas.data.gaps import HUGE
+from eigenatlas.data.source import BatchKey, Summary
+
+
+@dataclass(frozen=True)
+class Band:
+    """One band. Its value is the stored number times ``scale``, plus ``offset``.
+
+    Attributes:
+        number: Its place in its file or array, from 1.
+        name: What it is called, or "".
+        nodata: The stored number of an empty pixel.
+        wavelength: Its place on the spectral axis, in ``unit``.
+        file: Which of an image's files has it.
+    """
+
+    number: int
+    name: str = ""
+    nodata: float | None = None
+    scale: float = 1.0
+    offset: float = 0.0
+    wavelength: float | None = None
+    unit: str = ""
+    file: int = 0
+
+    def empty(self, stored: Any) -> Mask:
+        """Where the stored numbers are NaN, or the one for no data."""
+        if stored.dtype.kind != "f":
+            is_whole = self.nodata is not None and float(self.nodata).is_integer()
+            return stored == int(self.nodata or 0) if is_whole else np.zeros(len(stored), bool)
+        empty = np.isnan(stored)
+        if self.nodata is not None and HUGE < abs(self.nodata) < np.inf:
+            # Headers round the limit of a number type to any number of digits.
+            empty |= np.abs(stored / np.float64(self.nodata) - 1) < 1e-3
+        elif self.nodata is not None:
+            empty |= stored == stored.dtype.type(self.nodata)
+        return empty
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """Some pixels. As a `Matrix` it is pixels × bands in the bands' own units, with NaN for no data.
+
+    Attributes:
+        bands: What the rows of ``stored`` are.
+        stored: Bands × pixels.
+        hidden: For each band, the pixels that a mask hides, or None.
+    """
+
+    bands: Sequence[Band]
+    stored: Any
+    hidden: Sequence[Mask | None]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.stored.shape[::-1]
+
+    def empty(self, place: int, pixels: Any = slice(None)) -> Mask:
+        """Which of the pixels have no data in one band."""
+        empty, hidden = self.bands[place].empty(self.stored[place, pixels]), self.hidden[place]
+        return empty if hidden is None else empty | hidden[pixels]
+
+    def __getitem__(self, pixels: Any) -> Floats:
+        values = self.stored[:, pixels].astype(float)
+        for place, (band, row) in enumerate(zip(self.bands, values, strict=True)):
+            np.copyto(row, np.nan, where=self.empty(place, pixels))
+            if (band.scale, band.offset) != (1, 0):
+                row *= band.scale
+                row += band.offset
+        return values.T
+
+    def table(self, pixels: slice = slice(None)) -> pd.DataFrame:
+        return pd.DataFrame(self[pixels], columns=[band.name for band in self.bands], copy=False)
+
+
+@runtime_checkable
+class StripSource(Protocol):
+    """A `Source` that can also give its batches as they are stored."""
+
+    def map_strips(
+        self, work: Callable[[Strip, BatchKey], Summary], label: str, columns: Sequence[str], /
+    ) -> Iterator[Summary]:
+        """Like `Source.map`. A strip is some whole lines, with these bands in this order."""
+        ...
