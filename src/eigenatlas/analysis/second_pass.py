@@ -1,6 +1,8 @@
 """The pass that scores a streamed table. It keeps the findings' summaries, and some rows to show."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -83,12 +85,27 @@ def second_pass(result: Result[Any], source: Source, sink: Sink | None, one_pass
     parts = {*plan.fit_columns, *plan.codebook.named}
     kept = [name for name in head.columns if name in parts]
     without_rows = result.of_rows(pd.DataFrame(head[kept].iloc[:0]).copy())
-    is_enough = one_pass and not any(each.needs_second_pass for each in result.findings)
+    sampled = [each for each in result.findings if each.samples_images]
+    is_enough = one_pass and not sampled and not any(each.needs_second_pass for each in result.findings)
     if is_enough and (sink is None or write_scores(without_rows, source, sink)):
         return without_rows
     share = min(SAMPLE_ROWS, SAMPLE_CELLS // len(kept)) / source.rows
-    scored = score_batches(source, Scorer(without_rows, kept, share), kept, sink)
-    sample = pd.concat([*scored.sample, scored.notable])
-    return replace(
-        result.of_rows(sample[~sample.index.duplicated()].sort_index()), summaries=scored.summaries
-    )
+    scored = score_batches(source, Scorer(without_rows, kept, share), kept, None if sampled else sink)
+    sample, summaries = pd.concat([*scored.sample, scored.notable]), dict(scored.summaries)
+    result = replace(result.of_rows(sample[~sample.index.duplicated()].sort_index()), summaries=summaries)
+    if sampled:
+        (finding,) = sampled
+        classifier = finding.stored(result, result.found(finding.name))
+        summaries[finding.name] = score_batches(
+            source, partial(_classified, without_rows, classifier), kept, sink
+        )
+    return result
+
+
+def _classified(
+    result: Result[Any], classifier: Any, table: pd.DataFrame, _key: BatchKey
+) -> tuple[Counter[int], pd.DataFrame]:
+    """How many rows of a batch each class has, and the rows' results."""
+    columns = result.of_rows(table).score_columns()
+    classes = classifier.columns(columns.iloc[:, : result.fitted.estimator.n_components_], table)
+    return Counter(classes.iloc[:, 0].value_counts().to_dict()), pd.concat([columns, classes], axis="columns")

@@ -4,6 +4,7 @@ As a table, an image of 2-byte numbers takes four times the memory, and each loo
 """
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
@@ -29,12 +30,7 @@ from eigenatlas.pca.sample import RowSample
 
 def _is_plain(plan: Plan | None) -> bool:
     """Whether the values of the fit are the bands themselves."""
-    return (
-        plan is not None
-        and not (plan.steps or plan.codebook.gaps)
-        and plan.fit_columns == plan.columns
-        and not (plan.row_filter or plan.codebook.row_weights)
-    )
+    return plan is not None and not (plan.steps or plan.row_filter or plan.codebook.row_weights)
 
 
 def summed_up(source: Source, work: FirstPass) -> PassSummary:
@@ -48,10 +44,11 @@ def _summary(work: FirstPass, strip: Strip, key: BatchKey) -> PassSummary:
     """What ``work`` would give for the strip's table."""
     assert work.plan is not None
     names, size = work.plan.measured(Dataset(strip.table(slice(0)))).columns, strip.shape[0]
-    empty = np.array([strip.empty(place) for place in range(len(strip.bands))])
     # The bands of the fit come first.
     fitted = Strip(strip.bands[: len(names)], strip.stored[: len(names)], strip.hidden[: len(names)])
-    used = ~empty[: len(names)].any(axis=0)
+    fitted = fitted.with_gaps(work.plan.codebook.gaps)
+    empty = np.array([fitted.empty(place) for place in range(len(names))])
+    used = ~empty.any(axis=0)
     counts, count = np.array([np.count_nonzero(band) for band in empty]), int(np.count_nonzero(used))
     complete = [row if count == size else row[used] for row in fitted.stored]
     stored = Moments.of(Columns(complete))
@@ -64,16 +61,19 @@ def _summary(work: FirstPass, strip: Strip, key: BatchKey) -> PassSummary:
         offset=stored.offset * scales,
         products=stored.products * np.outer(scales, scales),
     )
-    blank = int(np.count_nonzero(empty[: len(names)].all(axis=0)))
-    gaps = Gaps(size, size - count, pd.Series(counts[: len(names)], names), blank)
+    blank = int(np.count_nonzero(empty.all(axis=0)))
+    gaps = Gaps(size, size - count, pd.Series(counts, names), blank)
     sample, infinite = RowSample.of(fitted, used, key[2]), np.zeros(len(names), np.intp)
     totals = Totals(moments, sample, RowCounts(count, 0, 0, 0, gaps), infinite, [], DistinctCells([], []))
+    # Most bands lack just the pixels that all do, and have been gathered already.
     known = {
-        band.name: complete[place]
-        if place < len(names) and counts[place] == size - count
-        else strip.stored[place][~empty[place]]
-        for place, band in enumerate(strip.bands)
+        band.name: row
+        for band, own, row, lacking in zip(fitted.bands, strip.bands, complete, counts, strict=False)
+        if lacking == size - count and len(band.gaps) == len(own.gaps)
     }
+    for place, band in enumerate(strip.bands):
+        if band.name not in known:
+            known[band.name] = strip.stored[place][~strip.empty(place)]
     return PassSummary(totals, _ranges(strip, known, work.watched))
 
 
@@ -108,7 +108,9 @@ def write_scores(result: Any, source: Source, sink: Sink) -> bool:
     probes = pd.DataFrame(np.vstack([mean, mean + np.diag(steps)]), columns=result.values.columns)
     scores = result.fitted.estimator.project(probes)
     centre, moved = np.split(scores.to_numpy(), [1])
-    work = _Projection(list(scores), mean, centre[0], (moved - centre).T / steps, sink.saver)
+    work = _Projection(
+        list(scores), mean, centre[0], (moved - centre).T / steps, plan.codebook.gaps, sink.saver
+    )
     for receipt in source.map_strips(work, "Scoring", plan.columns):
         sink.collect(receipt)
     return True
@@ -122,6 +124,7 @@ class _Projection:
     mean: Floats
     centre: Floats
     weights: Floats
+    gaps: Mapping[str, Sequence[str]]
     save: Saver
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -137,6 +140,6 @@ class _Projection:
             block = strip.stored[:, pixels].astype(kind)
             block -= origin[:, None]
             np.add(np.dot(weights, block), rest[:, None], out=scores[:, pixels])
-        empty = reduce(np.logical_or, map(strip.empty, range(width)))
+        empty = reduce(np.logical_or, map(strip.with_gaps(self.gaps).empty, range(width)))
         np.copyto(scores, np.nan, where=empty)
         return self.save(Dataset(pd.DataFrame()), pd.DataFrame(scores.T, columns=self.names, copy=False), key)

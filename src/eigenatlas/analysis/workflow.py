@@ -59,7 +59,20 @@ class Workflow:
 
     def findings_for(self, inputs: Inputs[Any]) -> list[Finding[Any, Any]]:
         """The findings that this table and its settings call for."""
-        return [each for each in self.findings if (inputs.is_whole or each.streams) and each.applies(inputs)]
+        is_image = inputs.dataset.grid is not None
+        able = (
+            each
+            for each in self.findings
+            if inputs.is_whole or each.streams or (is_image and each.samples_images)
+        )
+        return [each for each in able if each.applies(inputs)]
+
+    def needing_all_rows(self, settings: SharedSettings, is_image: bool) -> list[Setting]:
+        """The settings that rule out streaming a table, or an image."""
+        method = self.method_for(settings)
+        needy = [Setting(self.selector, method.name)] * method.needs_all_rows + settings.needing_all_rows()
+        spared = {each.name for each in self.findings if is_image and each.samples_images}
+        return [each for each in needy if each.name not in spared]
 
     def method_for(self, settings: SharedSettings) -> Method[Any]:
         """The method that the settings name, once it is sure that no option would have to be ignored."""

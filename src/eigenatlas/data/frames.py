@@ -16,6 +16,11 @@ def as_frame(data: Any) -> pd.DataFrame:
     """``data`` as a DataFrame. Typed columns are not copied."""
     if isinstance(data, pd.DataFrame):
         table = data
+    elif getattr(data, "ndim", 2) > 2:
+        raise InputError(
+            f"Expected a table, not an array of {data.ndim} dimensions. eigenatlas.analyze takes an image as a "
+            "DataArray, and eigenatlas.apply_file scores one in a file."
+        )
     elif hasattr(data, "to_pandas"):
         table = data.to_pandas()
     elif isinstance(data, np.ndarray) and data.ndim == 2:

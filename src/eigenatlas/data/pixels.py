@@ -1,14 +1,15 @@
 """An image's pixels as they are stored, which is often a quarter of their size as a table."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
 
 from eigenatlas.arrays import Floats, Mask
-from eigenatlas.data.gaps import HUGE
+from eigenatlas.data.gaps import HUGE, numbers_among
 from eigenatlas.data.source import BatchKey, Summary
 
 
@@ -22,6 +23,7 @@ class Band:
         nodata: The stored number of an empty pixel.
         wavelength: Its place on the spectral axis, in ``unit``.
         file: Which of an image's files has it.
+        gaps: Further codes for no data, as values.
     """
 
     number: int
@@ -32,19 +34,28 @@ class Band:
     wavelength: float | None = None
     unit: str = ""
     file: int = 0
+    gaps: tuple[float, ...] = ()
+
+    def with_gaps(self, marks: Iterable[str]) -> "Band":
+        """The same, with those of the marks that are numbers as further codes."""
+        return replace(self, gaps=tuple({*self.gaps, *numbers_among(marks)}))
 
     def empty(self, stored: Any) -> Mask:
-        """Where the stored numbers are NaN, or the one for no data."""
-        if stored.dtype.kind != "f":
-            is_whole = self.nodata is not None and float(self.nodata).is_integer()
-            return stored == int(self.nodata or 0) if is_whole else np.zeros(len(stored), bool)
-        empty = np.isnan(stored)
-        if self.nodata is not None and HUGE < abs(self.nodata) < np.inf:
-            # Headers round the limit of a number type to any number of digits.
-            empty |= np.abs(stored / np.float64(self.nodata) - 1) < 1e-3
-        elif self.nodata is not None:
-            empty |= stored == stored.dtype.type(self.nodata)
-        return empty
+        """Where the stored numbers are NaN, or a code for no data."""
+        codes = {self.nodata, *((code - self.offset) / (self.scale or 1) for code in self.gaps)}
+        masks = [_equal(stored, code) for code in codes if code is not None and not np.isnan(code)]
+        masks += [np.isnan(stored)] if stored.dtype.kind == "f" else []
+        return reduce(np.logical_or, masks) if masks else np.zeros(len(stored), bool)
+
+
+def _equal(stored: Any, code: float) -> Mask:
+    if stored.dtype.kind != "f":
+        is_whole = np.isfinite(code) and abs(code - round(code)) < 1e-6
+        return stored == round(code) if is_whole else np.zeros(len(stored), bool)
+    if HUGE < abs(code) < np.inf:
+        # Headers round the limit of a number type to any number of digits.
+        return np.abs(stored / np.float64(code) - 1) < 1e-3
+    return stored == stored.dtype.type(code)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +75,10 @@ class Strip:
     @property
     def shape(self) -> tuple[int, int]:
         return self.stored.shape[::-1]
+
+    def with_gaps(self, marks: Mapping[str, Sequence[str]]) -> "Strip":
+        """The same, with further codes for no data in the bands of these names."""
+        return replace(self, bands=[band.with_gaps(marks.get(band.name, ())) for band in self.bands])
 
     def empty(self, place: int, pixels: Any = slice(None)) -> Mask:
         """Which of the pixels have no data in one band."""

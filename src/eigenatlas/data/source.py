@@ -7,6 +7,7 @@ from functools import partial, reduce
 from operator import add
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from eigenatlas.data.dataset import Dataset
@@ -137,6 +138,14 @@ class Sink(Protocol):
     def saver(self) -> Saver: ...
 
     def collect(self, receipt: Any) -> None: ...
+
+
+def placed(batch: Dataset, results: pd.DataFrame, key: BatchKey) -> pd.DataFrame:
+    """A batch's results for a table. Pixels get the x and y of their centres first."""
+    if batch.grid is None:
+        return results
+    x, y = batch.grid.centres(key[2] + np.arange(len(results)))
+    return pd.concat([pd.DataFrame({"x": x, "y": y}, results.index), results], axis="columns")
 
 
 def score_batches(

@@ -69,6 +69,7 @@ class Format:
         signature: A pattern that the first bytes match. Without one, the suffix decides.
         zip_members: A pattern for a name in a zip archive that shows the archive itself to be of this format.
         sidecars: The endings of the files that belong with the main one.
+        sources: Lists a file and those that it points to.
         folder_parts: Lists the files of a folder that together make one table.
         is_map: Whether its files hold shapes, and so go before the tables in an archive.
         is_image: Whether its files hold pixels. In an archive or a folder they go after the tables.
@@ -95,6 +96,7 @@ class Format:
     signature: bytes | None = None
     zip_members: str | None = None
     sidecars: tuple[str, ...] = ()
+    sources: Callable[[Path], list[Path]] = lambda path: [path]
     folder_parts: Callable[[Path], list[Path]] | None = None
     is_map: bool = False
     is_image: bool = False

@@ -30,7 +30,7 @@ def _with_sidecars(source: Path) -> list[Path]:
     if source.is_dir():
         return [entry for entry in source.iterdir() if formats.owner_of(entry)]
     if (owner := formats.owner_of(source)) is None:
-        return [source]
+        return found.sources(source) if (found := formats.named_like(source)) else [source]
     return [
         source.with_suffix(each) for part in owner.suffixes + owner.sidecars for each in (part, part.upper())
     ]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.frames import is_numeric
-from eigenatlas.data.source import BatchKey, Saver, Source
+from eigenatlas.data.source import BatchKey, Saver, Source, placed
 from eigenatlas.errors import InputError
 from eigenatlas.io.atomic import PathLike, replacing, shared_folder
 from eigenatlas.io.base import BatchWriter
@@ -63,7 +63,7 @@ def _save_part(
     results: pd.DataFrame,
     key: BatchKey,
 ) -> tuple[Path, tuple[str, ...]]:
-    rows = restore(batch, results)
+    rows = restore(batch, placed(batch, results, key))
     # The name is new each time, because a worker that was given up for dead may still be writing its copy.
     part = folder / f"{key[0]}-{key[1]}-{uuid4().hex}"
     save(rows, part)

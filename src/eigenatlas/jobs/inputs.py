@@ -28,6 +28,7 @@ def open_source(
     obstacle: str | None,
     maps: bool,
     arrange: Callable[[Dataset], Dataset] = lambda dataset: dataset,
+    spares_images: bool = False,
 ) -> Iterator[tuple[Source, list[str]]]:
     """The job's table with its shapes, whole or streamed, and notes on that choice.
 
@@ -37,14 +38,14 @@ def open_source(
         obstacle: Why the work needs all rows at once, as a clause, if it does.
         maps: Whether shapes, if the table has any, are to be mapped.
         arrange: Reshapes a table that is read whole, before any join.
+        spares_images: Whether the obstacle is none to an image.
     """
-    obstacle = obstacle or all_rows_clause(
-        [*job.joining.needing_all_rows(), *job.weights_file.needing_all_rows()]
-    )
+    needy = all_rows_clause([*job.joining.needing_all_rows(), *job.weights_file.needing_all_rows()])
     with (
         open_file(job.file, **job.reading.chosen(), **layout) as file,
         connected(job.scaling.scheduler) as cluster,
     ):
+        obstacle = needy if spares_images and file.format.is_image else obstacle or needy
         stream, notes = choose_stream(job, file, cluster, obstacle, maps)
         yield stream or TableSource(_joined(arrange(file.read()), job)), notes
 
@@ -60,6 +61,8 @@ def _joined(dataset: Dataset, job: Job) -> Dataset:
     joining = job.joining
     if joining.join is None or joining.on is None:
         return dataset
+    if dataset.grid is not None:
+        raise InputError(Setting("join"), " is for a table of places, and does not apply to an image.")
     with open_file(joining.join, layer=joining.join_layer) as boundaries:
         ours, _, theirs = (name.strip() for name in joining.on.partition("="))
         dataset = join_datasets(

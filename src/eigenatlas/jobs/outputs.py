@@ -10,8 +10,7 @@ import pandas as pd
 
 import eigenatlas as ea
 from eigenatlas.analysis.result import Result
-from eigenatlas.data.dataset import Dataset
-from eigenatlas.data.source import BatchKey, Saver, Sink, Source
+from eigenatlas.data.source import Saver, Sink, Source, placed
 from eigenatlas.errors import InputError
 from eigenatlas.io.formats import written_as
 from eigenatlas.io.outputs import check_outputs
@@ -76,10 +75,7 @@ class ScoresFile:
 
     @property
     def saver(self) -> Saver:
-        def keep(_batch: Dataset, results: pd.DataFrame, _key: BatchKey) -> pd.DataFrame:
-            return results
-
-        return keep
+        return placed
 
     def collect(self, results: pd.DataFrame, /) -> None:
         self._results = results

@@ -31,12 +31,12 @@ def run_analysis(
     """
     check_files(job, weights_path(settings), codebook_path(settings))
     settings = with_codebook(settings)
-    method = workflow.method_for(settings)
-    needy = [Setting(workflow.selector, method.name)] * method.needs_all_rows + settings.needing_all_rows()
-    with open_source(job, settings.reading_layout, all_rows_clause(needy), settings.draws_maps) as (
-        source,
-        notes,
-    ):
+    obstacle, for_images = (
+        all_rows_clause(workflow.needing_all_rows(settings, each)) for each in (False, True)
+    )
+    with open_source(
+        job, settings.reading_layout, obstacle, settings.draws_maps, spares_images=for_images is None
+    ) as (source, notes):
         source, settings = with_weights_file(job, source, settings)
         scores = ScoresFile(source, job.scores)
         with scores.sink() as sink:

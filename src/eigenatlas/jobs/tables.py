@@ -65,5 +65,5 @@ def analyze_eigenmaps(table: Any, **options: Unpack[EigenmapOptions]) -> "Eigenm
 def _on_table(workflow: Workflow, table: Any, options: Mapping[str, Any]) -> Any:
     with errors_worded(Setting.as_keyword):
         settings = with_codebook(workflow.settings.of(options))
-        whole = workflow.method_for(settings).needs_all_rows or bool(settings.needing_all_rows())
+        whole = bool(workflow.needing_all_rows(settings, is_image=True))
         return run(workflow, as_source(table, whole), settings)

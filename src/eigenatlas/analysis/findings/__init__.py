@@ -26,6 +26,8 @@ class Finding(Protocol[Analysed, Value]):
         needs_weights: Whether it cannot do without the rows' neighbours.
         streams: Whether it is right for a streamed table, of which it sees only the fit, a sample and its own
             summary. Otherwise it is skipped there, and its options should rule out streaming.
+        samples_images: Whether it can be found in the sample of a streamed image. What it `stores` then gives
+            every pixel a class, and its summary is the size of each. Its option has its name.
         needs_second_pass: Whether it is worth reading a streamed table again, when nothing else asks for that.
         on_demand: Whether it waits until it is read. Such a finding adds no notes and refuses nothing.
         stores: The class of what a saved model keeps of it, as ``module:name``, if it keeps anything.
@@ -35,6 +37,7 @@ class Finding(Protocol[Analysed, Value]):
     settings: type[Options] | None = None
     needs_weights: bool = False
     streams: bool = False
+    samples_images: bool = False
     needs_second_pass: bool = False
     on_demand: bool = False
     stores: str = ""

@@ -49,6 +49,20 @@ class Grouping:
         return self.places.spread(self.groups.labels)
 
     @property
+    def overview(self) -> pd.DataFrame:
+        """Each group's ``rows``, its ``share`` of their weight and, where resampling can tell it, its ``stability``."""
+        import pandas as pd
+
+        analysis, groups = self.analysis, self.groups
+        table = pd.concat([groups.sizes, groups.shares], axis="columns")
+        if counts := analysis.summaries.get(f"{groups.noun}s"):
+            table["rows"] = [counts[number] for number in table.index]
+            table["share"] = (
+                table["rows"] / counts.total() if analysis.roles.row_weights is None else table["share"]
+            )
+        return table.assign(stability=groups.stability) if analysis.inputs.knows_chance else table
+
+    @property
     def nouns(self) -> tuple[str, str]:
         """What sentences call one member, and several."""
         return ("place", "places") if self.places.repeat else self.analysis.row_nouns
@@ -84,7 +98,7 @@ class Grouping:
 
         analysis, groups, told = self.analysis, self.groups, {}
         centres = None if analysis.shapes is None else geometry.map_centres(self.places.pick(analysis.shapes))
-        for number, size in groups.sizes.items():
+        for number, size in self.overview["rows"].items():
             members = (groups.labels == number).to_numpy(bool, na_value=False)
             place = ANYWHERE if centres is None else whereabouts(centres, members)
             where = "" if place == ANYWHERE else f", {place}"
@@ -175,18 +189,18 @@ class GroupingFinding(Finding["Analysis", Grouping]):
         return found.labels.to_frame()
 
     def json(self, _analysis: Analysis, found: Grouping, /) -> dict[str, Any]:
-        groups = found.groups
+        groups, overview = found.groups, found.overview
         each = {
             str(number): {
                 "rows": int(size),
-                "share": groups.shares[number],
-                "stability": groups.stability[number],
+                "share": overview["share"][number],
+                "stability": overview.get("stability", {}).get(number),
                 "description": found.descriptions[number],
                 "typical": found.typical[number],
                 "scores": groups.profiles.loc[number],
                 "means": found.means.loc[number],
             }
-            for number, size in groups.sizes.items()
+            for number, size in overview["rows"].items()
         }
         return {
             self.name: {"count": groups.count, "explained": groups.explained, "groups": each}
@@ -204,7 +218,7 @@ class GroupingFinding(Finding["Analysis", Grouping]):
             return f"All {found.nouns[1]} are in one {noun}."
         return (
             f"The {counted(groups.count, noun)} account for {percent(groups.explained)} of the variance of the "
-            f"scores. {found.stability_sentence}"
+            f"scores.{f' {found.stability_sentence}' if found.analysis.inputs.knows_chance else ''}"
         )
 
     def sentences(self, _analysis: Analysis, found: Grouping, /) -> Iterator[str]:

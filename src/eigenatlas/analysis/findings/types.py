@@ -63,6 +63,7 @@ class TypeCentres:
 class TypesFinding(GroupingFinding):
     name = "types"
     settings = TypeSettings
+    samples_images = True
     stores = "eigenatlas.analysis.findings.types:TypeCentres"
 
     def compute(self, analysis: Analysis, /) -> Grouping:
@@ -70,11 +71,16 @@ class TypesFinding(GroupingFinding):
 
         settings = analysis.settings
         assert isinstance(settings, TypeSettings)
-        is_open = settings.types == AUTO
+        is_open, weights = settings.types == AUTO, fit_weights(analysis)
+        if not analysis.inputs.is_whole:
+            # The oddest pixels are in the sample to be shown, and would count for far too much.
+            weights[analysis.notable_rows()[0]] = 0
+            found_in = f"Gave every pixel one of the types found in a sample of {(weights > 0).sum():,}. "
+            analysis.notes.append(Note(found_in, Setting("stream", False), " uses all, given the memory."))
         found = clustering.types(
             scores_to_group(analysis),
             None if is_open else int(settings.types or 0),
-            sample_weight=fit_weights(analysis),
+            sample_weight=weights,
             groups=analysis.resampled_groups,
             null=analysis.inputs.null if is_open else None,
             seed=settings.seed,

@@ -1,11 +1,12 @@
 """Images, through rasterio. It is imported only once a file has turned out to be one."""
 
 from eigenatlas.io.base import Format
-from eigenatlas.io.rasters import files, geotiff, reader
+from eigenatlas.io.rasters import files, gdal, geotiff, reader
 
 RASTER = Format(
     name="raster",
     suffixes=files.SUFFIXES,
+    sources=gdal.sources,
     folder_parts=files.band_files,
     is_image=True,
     has_layers=True,

@@ -17,8 +17,6 @@ DRIVERS = ["GTiff", "ENVI", "EHdr", "JP2OpenJPEG", "netCDF", "HFA", "RRASTER", "
 OPTIONS = {
     "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
     "GDAL_VRT_ENABLE_PYTHON": "NO",
-    # An uncompressed file then bypasses the cache of blocks, each of which is read only once.
-    "GTIFF_DIRECT_IO": "YES",
 }
 MOST_NESTED = 8
 _ADDRESS = re.compile(r"://|[/\\]vsi\w+[/\\?]|^\s*[/\\]{2}", re.I)
@@ -42,9 +40,16 @@ def environment(name: str, **options: Any) -> Iterator[Any]:
 
 
 @contextmanager
-def opened(path: str, name: str) -> Iterator[Any]:
-    """A file that has passed `require_local`, or a variable in one."""
-    with environment(name) as rasterio, rasterio.io.DatasetReader(path, driver=[*DRIVERS, "VRT"]) as dataset:
+def opened(path: str, name: str, direct: bool = False) -> Iterator[Any]:
+    """A file that has passed `require_local`, or a variable in one.
+
+    If ``direct``, an uncompressed TIFF bypasses the cache, at twice the speed. That is only safe for one in tiles:
+    GDAL then fails to notice that one in strips is cut short.
+    """
+    with (
+        environment(name, GTIFF_DIRECT_IO=direct) as rasterio,
+        rasterio.io.DatasetReader(path, driver=[*DRIVERS, "VRT"]) as dataset,
+    ):
         yield dataset
 
 
@@ -55,12 +60,12 @@ def require_local(path: Path, name: str, depth: int = 0) -> list[Path]:
     with path.open("rb") as stream:
         # GDAL takes any file for a VRT that has this near its start.
         is_virtual = b"<VRTDataset" in stream.read(1024).partition(b"\0")[0]
-    sources = _sources(path, name) if is_virtual else []
+    named = _sources(path, name) if is_virtual else []
     masks = [
         each for suffix in (".msk", ".MSK", ".ovr", ".OVR") if (each := Path(f"{path}{suffix}")).is_file()
     ]
     found = [
-        each for source in dict.fromkeys(sources + masks) for each in require_local(source, name, depth + 1)
+        each for source in dict.fromkeys(named + masks) for each in require_local(source, name, depth + 1)
     ]
     if depth and not is_virtual:
         with environment(name) as rasterio:
@@ -69,6 +74,11 @@ def require_local(path: Path, name: str, depth: int = 0) -> list[Path]:
             except rasterio.errors.RasterioError:
                 raise _refusal(name, path.name, "is no image that holds its own pixels") from None
     return [path, *found]
+
+
+def sources(path: Path) -> list[Path]:
+    """The files that a file reads from."""
+    return require_local(path, path.name) if path.is_file() else [path]
 
 
 def _sources(path: Path, name: str) -> list[Path]:
@@ -81,7 +91,7 @@ def _sources(path: Path, name: str) -> list[Path]:
         root = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
         raise damaged(name, error) from error
-    sources = []
+    named = []
     for element in root.iter():
         # GDAL minds neither letter case, nor whether a value is an element or an attribute.
         tag, text_in = element.tag.rpartition("}")[2].lower(), element.text or ""
@@ -104,8 +114,8 @@ def _sources(path: Path, name: str) -> list[Path]:
             source = Path(path.parent if attributes.get("relativetovrt") == "1" else "", text_in)
             if re.match(r"\s|\w{2,}:|.*<", text_in) or not source.is_file():
                 raise _refusal(name, text_in, "is no file here")
-            sources.append(source.absolute())
-    return sources
+            named.append(source.absolute())
+    return named
 
 
 def _refusal(name: str, target: str, why: str) -> InputError:

@@ -43,7 +43,7 @@ class ImageArray(Image):
 
     def restore(self, analysis: Any) -> Any:
         across, *plane = self.array.dims
-        if analysis.is_sampled:
+        if not analysis.inputs.is_whole:
             names, layers = self._scored(analysis.model)
         else:
             results = analysis.columns()

@@ -41,12 +41,14 @@ class Part:
         name: What messages call it.
         alpha: The number of its alpha band, if it has one.
         has_mask: Whether a mask beside its bands says which pixels are empty.
+        is_tiled: Whether it is a TIFF in tiles.
     """
 
     path: str
     name: str
     alpha: int | None
     has_mask: bool
+    is_tiled: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ class ImageFile(Image):
         stored, hidden = [], []
         for place, own in groupby(bands, lambda band: band.file):
             part, numbers = self.parts[place], [band.number for band in own]
-            with opened(part.path, part.name) as dataset:
+            with opened(part.path, part.name, direct=part.is_tiled) as dataset:
                 if len(set(dataset.dtypes)) == 1:
                     stored.append(dataset.read(numbers, window=window))
                 else:
@@ -76,7 +78,7 @@ class ImageFile(Image):
     def restore(self, analysis: Any) -> Any:
         from eigenatlas.io.rasters.labelled import on_grid
 
-        if analysis.is_sampled:
+        if not analysis.inputs.is_whole:
             raise InputError(
                 "The image was streamed, so its scores are not in memory. ",
                 Setting("scores", "components.tif"),
@@ -135,7 +137,9 @@ def open_image(file: LocalFile, options: ReadOptions) -> ImageFile:
     else:
         image = _stacked([_described(path, path.name, None) for path in paths], file.name)
     bands, are_spectra = as_columns(image.bands, image.are_spectra)
-    return replace(image, bands=bands, are_spectra=are_spectra)
+    return replace(
+        image, bands=[band.with_gaps(options.gap_marks) for band in bands], are_spectra=are_spectra
+    )
 
 
 def _described(path: Path, name: str, layer: str | int | None) -> ImageFile:
@@ -150,12 +154,13 @@ def _described(path: Path, name: str, layer: str | int | None) -> ImageFile:
         if header and "file_compression" not in header:
             _require_all_bytes(dataset, path, name, int(header.get("header_offset", 0)))
         colours = [each.name for each in dataset.colorinterp]
-        alpha = colours.index("alpha") + 1 if "alpha" in colours else None
+        alpha = _alpha(dataset, colours)
         flags = {flag.name for flag in dataset.mask_flag_enums[0]}
         bands = [band for band in _bands(dataset, header, colours) if band.number != alpha]
         marks = re.findall(r"[\d.]+(?:[eE][-+]?\d+)?", header.get("bbl", ""))
         bad = [number for number, mark in enumerate(marks, 1) if not float(mark)]
         notes = [f"Left out {counted(len(bad), 'band')} that {name} lists as bad: {listed(bad)}."] * bool(bad)
+        notes += [f"Took band {alpha} of {name} for transparency, as it is marked."] * bool(alpha)
         if not (bands := [band for band in bands if band.number not in bad]):
             raise InputError(f"{name} has no usable band.")
         if dataset.transform.is_identity and (dataset.gcps[0] or dataset.rpcs):
@@ -164,9 +169,19 @@ def _described(path: Path, name: str, layer: str | int | None) -> ImageFile:
             )
         transform = None if dataset.transform.is_identity else tuple(dataset.transform)[:6]
         grid = Grid(dataset.height, dataset.width, transform, dataset.crs.to_wkt() if dataset.crs else None)
-        part = Part(target, name, alpha, "per_dataset" in flags and "alpha" not in flags)
+        is_tiled = dataset.driver == "GTiff" and dataset.block_shapes[0][1] != dataset.width
+        part = Part(target, name, alpha, "per_dataset" in flags and "alpha" not in flags, is_tiled)
         are_times = "time" in dataset.tags().get("NETCDF_DIM_EXTRA", "").lower()
         return ImageFile(grid, bands, not are_times, dataset.block_shapes[0][0], tuple(notes), [part])
+
+
+def _alpha(dataset: Any, colours: list[str]) -> int | None:
+    """The band that says which pixels show. GDAL marks the fourth of any four bytes so, also if it is infrared."""
+    if "alpha" not in colours:
+        return None
+    number, middle = colours.index("alpha") + 1, dataset.height // 2
+    values = dataset.read(number, window=((middle, min(middle + 16, dataset.height)), (0, dataset.width)))
+    return number if ((values == 0) | (values == values.max())).mean() > 0.5 else None
 
 
 def _variable(path: Path, name: str, layer: str | int | None) -> str:

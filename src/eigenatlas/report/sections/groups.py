@@ -102,14 +102,14 @@ def _period_maps(subject: Subject, labels: pd.Series) -> Figure:
 
 def _overview(name: str, found: Grouping) -> Table:
     groups = found.groups
-    frame = pd.concat([groups.sizes, groups.shares, groups.stability], axis="columns")
-    frame = frame.rename(columns={"rows": "places"} if found.places.repeat else {})
+    frame = found.overview.rename(columns={"rows": "places"} if found.places.repeat else {})
     frame["most typical"] = ["; ".join(found.typical[number]) for number in frame.index]
     weighted = "" if found.analysis.roles.row_weights is None else "Shares and means are weighted. "
-    caption = (
-        f"{weighted}Stability is how far a {groups.noun} comes back when {DISTURBANCES[name]}, from 0 to 1: "
-        f"from {STABLE} it is stable, and under {DOUBTFUL} unstable. Typical rows lie nearest to its mean scores."
+    stability = (
+        f"Stability is how far a {groups.noun} comes back when {DISTURBANCES[name]}, from 0 to 1: "
+        f"from {STABLE} it is stable, and under {DOUBTFUL} unstable. "
     )
+    caption = f"{weighted}{stability * ('stability' in frame)}Typical rows lie nearest to its mean scores."
     return Table(name.capitalize(), frame, caption, two_decimals, {"share": percent})
 
 
