@@ -19,6 +19,7 @@ nav:
   - Guide:
       - Files and limits: files.md
       - Tissue sections: tissue.md
+      - Image files: image-files.md
       - The analysis: analysis.md
       - The codebook: codebook.md
       - Categories, parts and domains: mixed-tables.md

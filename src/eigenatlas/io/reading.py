@@ -43,8 +43,8 @@ def read(
     """Read a table as people save it, below any title and above any footnotes.
 
     The format is told from the contents: delimited text, xlsx, xls, ods, Parquet, GeoParquet, shapefile,
-    GeoPackage, GeoJSON, FlatGeobuf, Stata, SPSS or SAS, also inside zip, gzip, bzip2 or xz. Every argument
-    but the first is worked out from the file unless it is given.
+    GeoPackage, GeoJSON, FlatGeobuf, Stata, SPSS or SAS, also inside zip, gzip, bzip2 or xz. An image gives
+    a row for each pixel. Every argument but the first is worked out from the file unless it is given.
 
     Args:
         source: The path of a local file or of a folder of Parquet files, or ``"-"`` for standard input.

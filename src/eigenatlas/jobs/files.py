@@ -72,7 +72,7 @@ def analyze_file(
     159
 
     Args:
-        source: A file, or a folder of Parquet files.
+        source: A file, or a folder of Parquet files or of an image's bands.
         variables: As in `analyze`.
         scores: A file to write every row to, with its results beside it.
         stream: Whether to read in batches. By default, if the table has 256 MiB or more and nothing that
@@ -112,7 +112,7 @@ def apply_file(
 
     Args:
         model: A `Model`, an `Analysis` or a fitted estimator.
-        source: A file, or a folder of Parquet files.
+        source: A file, or a folder of Parquet files or of an image's bands.
         scores: A file to write every row to, with its results beside it.
         stream: As in `analyze_file`.
         scheduler: As in `analyze_file`.

@@ -24,7 +24,9 @@ class Reading(Options):
     """The arguments of `read`, but for those about spectra."""
 
     sheet: str | None = option(None, READING, "The sheet of a workbook.", "NAME")
-    layer: str | None = option(None, READING, "The layer of a file or archive that has several.", "NAME")
+    layer: str | None = option(
+        None, READING, "The layer or variable of a file or archive that has several.", "NAME"
+    )
     separator: str | None = option(None, READING, "What stands between cells, such as ; or tab.", "MARK")
     decimal: str | None = option(None, READING, "The decimal mark: . or ,", "MARK")
     encoding: str | None = option(None, READING, "The text encoding, such as utf-8 or cp1252.", "NAME")
@@ -75,7 +77,9 @@ class Joining(Options):
 @dataclass(frozen=True, kw_only=True)
 class Scaling(Options):
     stream: bool | None = option(
-        None, SCALING, "Read text or Parquet in batches, in little memory. By default, from 256 MiB on."
+        None,
+        SCALING,
+        "Read text, Parquet or an image in batches, in little memory. By default, from 256 MiB on.",
     )
     scheduler: Any = option(
         None, SCALING, "Run on the Dask cluster at this address, such as tcp://HOST:8786.", "ADDRESS"
