@@ -123,7 +123,7 @@ def test_apply_scores_with_the_saved_fit(run, survey):
     ("line", "phrase"),
     [
         ("fit absent.csv", "absent.csv"),
-        ("fit survey.csv --variables town,rent", "holds text"),
+        ("fit survey.csv --variables town,rent", "probably an identifier"),
         ("fit survey.csv --variables incme,rent", "Did you mean 'income'"),
         ("fit short.csv", "Too few rows"),
         ("fit survey.csv --components 40", "40"),

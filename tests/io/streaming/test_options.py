@@ -44,7 +44,7 @@ def test_same_answers(file, agree, options):
         ({"supplementary_rows": "region=Suth"}, 1, "Did you mean 'South'"),
         ({"supplementary": "name"}, 1, "100 categories"),
         ({"variables": "a,bb"}, 1, "bb"),
-        ({"variables": "a,region"}, 1, "holds text"),
+        ({"parts": "a,region"}, 1, "holds text"),
     ],
 )
 def test_same_messages(file, both_refuse, options, cell, phrase):
