@@ -319,12 +319,19 @@ class Analysis(Result[Settings]):
     @property
     def row_nouns(self) -> tuple[str, str]:
         """What sentences call one row, and several."""
+        if self.grid is not None:
+            return "pixel", "pixels"
         return ("row", "rows") if self.inputs.plan.bands is None else ("spectrum", "spectra")
+
+    @property
+    def row_noun(self) -> str:
+        """What headings and captions call a row."""
+        return "row" if self.grid is None else "pixel"
 
     @property
     def variable_noun(self) -> str:
         """What sentences call a variable."""
-        return "variable" if self.inputs.plan.bands is None else "band"
+        return "variable" if self.inputs.plan.bands is None and self.grid is None else "band"
 
     @property
     def variables_phrase(self) -> str:
@@ -336,15 +343,27 @@ class Analysis(Result[Settings]):
     @property
     def row_heading(self) -> str:
         """What stands over the rows' names in a table."""
-        return ", ".join(map(self.roles.label, self.roles.ids)) or str(self.labels.name)
+        unnamed = str(self.labels.name) if self.grid is None else "pixel (line, column)"
+        return ", ".join(map(self.roles.label, self.roles.ids)) or unnamed
+
+    def written_label(self, label: Any) -> Any:
+        """A row's label in a table. A pixel goes by its line and column, which count from 0."""
+        if self.grid is None or self.roles.ids:
+            return label
+        return "({}, {})".format(*self.grid.pixels(label - 1))
 
     def row_name(self, label: object) -> str:
         """A row's label in a sentence, where a bare number needs a word before it."""
+        if self.grid is not None and not self.roles.ids:
+            return f"pixel {self.written_label(label)}"
         return f"{self.row_heading} {label}" if str(label).isdigit() else str(label)
 
     def row_names(self, rows: Mask | Integers, limit: int = 8) -> str:
         """Some rows as a list in a sentence, such as "rows 3, 7 and 9" or "Lyon and Nice"."""
         labels = self.labels.iloc[rows]
+        if self.grid is not None and not self.roles.ids and len(labels) > 1:
+            # Only those that will be listed are worth writing out.
+            return f"pixels {listed([*map(self.written_label, labels[: limit + 1]), *labels[limit + 1 :]], limit)}"
         if self.row_heading == "row" and len(labels) > 1 and labels.dtype.kind in "iu":
             return f"rows {listed(labels, limit)}"
         return listed(set_off(map(self.row_name, labels)), limit)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenatlas.analysis.methods import Summarizer
 from eigenatlas.analysis.plan import Plan
 from eigenatlas.analysis.row_filter import DistinctCells
 from eigenatlas.analysis.rows import FitRows, RowCounts
@@ -35,6 +36,7 @@ class Totals:
         infinite: How many infinite cells each variable has.
         steps: Each step's summary of its input.
         cells: The cells of the column that marks supplementary rows.
+        method: What the method's own summarizer gives, if it has one.
     """
 
     moments: Moments
@@ -43,6 +45,7 @@ class Totals:
     infinite: Integers
     steps: list[Any]
     cells: DistinctCells
+    method: Any = None
 
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(
@@ -52,6 +55,7 @@ class Totals:
             self.infinite + other.infinite,
             list(map(add, self.steps, other.steps)),
             self.cells + other.cells,
+            self.method and self.method + other.method,
         )
 
 
@@ -74,10 +78,12 @@ class FirstPass:
     Attributes:
         plan: The plan to follow. None if the first rows allow none, as when they are all alike.
         watched: The numeric columns in which later rows may show a code for gaps, or any variation at all.
+        summarizer: The method's own, if it has one.
     """
 
     plan: Plan | None
     watched: list[str]
+    summarizer: Summarizer | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -87,10 +93,11 @@ class FirstPass:
         ranges = ValueRanges.of(batch if list(batch.columns) == self.watched else batch[self.watched])
         if self.plan is None:
             return PassSummary(None, ranges)
-        return PassSummary(_totals(self.plan, as_read_by(self.plan.codebook, batch), key[2]), ranges)
+        read_batch = as_read_by(self.plan.codebook, batch)
+        return PassSummary(_totals(self.plan, read_batch, key[2], self.summarizer), ranges)
 
 
-def _totals(plan: Plan, batch: pd.DataFrame, start: int) -> Totals:
+def _totals(plan: Plan, batch: pd.DataFrame, start: int, summarizer: Summarizer | None) -> Totals:
     offered, values, summaries = plan.offered(batch), plan.measured(Dataset(batch)), []
     shaping = plan.shaping(batch) if plan.steps else offered
     for step in plan.steps:
@@ -112,4 +119,4 @@ def _totals(plan: Plan, batch: pd.DataFrame, start: int) -> Totals:
     marker = plan.row_filter
     cells = DistinctCells([], []) if marker is None else marker.summarize(batch[marker.column])
     sample = rows.sample(matrix, start, None if marker is None else offered)
-    return Totals(moments, sample, counts, infinite, summaries, cells)
+    return Totals(moments, sample, counts, infinite, summaries, cells, summarizer and summarizer(values))

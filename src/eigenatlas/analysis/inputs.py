@@ -15,6 +15,7 @@ from eigenatlas.analysis.rows import FitRows, RowCounts
 from eigenatlas.analysis.settings import Settings, SharedSettings
 from eigenatlas.data.codebook import Codebook, Role
 from eigenatlas.data.dataset import Dataset
+from eigenatlas.data.lattice import Pixels
 from eigenatlas.data.parsing import as_read_by
 from eigenatlas.data.places import Places
 from eigenatlas.data.shapes import shapes_of
@@ -42,6 +43,7 @@ class Inputs(Generic[S]):
         total_rows: How many rows the whole table has.
         is_whole: Whether ``dataset`` is the whole table.
         totals: The sums of a streamed table's rows.
+        start: The position of the first row, if these are one batch of a streamed table.
     """
 
     dataset: Dataset
@@ -53,6 +55,7 @@ class Inputs(Generic[S]):
     total_rows: int
     is_whole: bool
     totals: Totals | None = None
+    start: int = 0
 
     def of_rows(self, table: pd.DataFrame) -> Self:
         """The same for other rows of a streamed table."""
@@ -110,6 +113,13 @@ class Inputs(Generic[S]):
         if not self.is_whole:
             return Panel.of_single_rows(self.dataset.table.index)
         return Panel.of(self.dataset, self.codebook, self.settings.merge_places)
+
+    @cached_property
+    def pixels(self) -> Pixels | None:
+        """Where the rows lie, if they are the pixels of an image or spectra on a grid."""
+        if self.dataset.grid is not None:
+            return Pixels(self.dataset.grid)
+        return Pixels.of_table(self.dataset.table) if self.is_whole and self.plan.bands is not None else None
 
     @property
     def places(self) -> Places:

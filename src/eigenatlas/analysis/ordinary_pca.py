@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from eigenatlas.pca.robust.screening import Screening
 
 FEWEST_SHOWN = 2
+# Red, green and blue.
+FEWEST_IMAGES = 3
 FEW_EFFECTIVE_ROWS = 10
 # Parallel analysis misses weak components behind a dominant one, as spectra nearly always have.
 SHARE_FOR_SPECTRA = 0.99
@@ -90,11 +92,12 @@ def _unfitted(inputs: Inputs[Settings], variables: pd.Index, named: bool) -> PCA
     naming = naming_options(settings, list(variables), inputs.codebook.directions)
     rule = SHARE_FOR_SPECTRA if is_spectra or not inputs.knows_chance else "parallel"
     is_count = isinstance(settings.components, Integral)
+    fewest = FEWEST_SHOWN if inputs.pixels is None else FEWEST_IMAGES
     return PCA(
         rule if settings.components is None else settings.components,
         scale=scale_for(inputs.plan, settings, variables),
         ddof=settings.ddof,
-        min_components=1 if is_count else max(FEWEST_SHOWN, len(naming["names"] or ())),
+        min_components=1 if is_count else max(fewest, len(naming["names"] or ())),
         whiten=settings.whiten,
         rotation=settings.rotation,
         missing="impute" if settings.missing == "impute" else "drop",

@@ -60,7 +60,8 @@ def prepare(source: Source, settings: SharedSettings, method: Method[Any]) -> In
         if inputs is not None:
             method.check_streamed(inputs, undecided)
         watched = {*undecided, *(inputs.codebook.gap_limits if inputs else ())}
-        work = FirstPass(inputs.plan if inputs else None, [name for name in numeric if name in watched])
+        plan, summarizer = (inputs.plan, method.summarizer(inputs)) if inputs else (None, None)
+        work = FirstPass(plan, [name for name in numeric if name in watched], summarizer)
         summary = summed_up(source, work)
         last = None if source.misread else (work, summary)
     raise InputError("The table reads differently each time. Wait until it is written completely.")

@@ -11,6 +11,7 @@ from eigenatlas.analysis.findings.count import CountFinding
 from eigenatlas.analysis.findings.directions import DirectionsFinding
 from eigenatlas.analysis.findings.dropped_rows import DroppedRowsFinding
 from eigenatlas.analysis.findings.geography import GeographyFinding
+from eigenatlas.analysis.findings.image import ImageFinding
 from eigenatlas.analysis.findings.maps import MapsFinding
 from eigenatlas.analysis.findings.meaning import MeaningFinding
 from eigenatlas.analysis.findings.method import MethodFinding
@@ -27,6 +28,7 @@ from eigenatlas.analysis.findings.variables import VariablesFinding
 from eigenatlas.analysis.map_settings import MapSettings
 from eigenatlas.analysis.methods.attribute_maps import AttributeMaps
 from eigenatlas.analysis.methods.gwpca import GwpcaMethod
+from eigenatlas.analysis.methods.mnf import MnfMethod
 from eigenatlas.analysis.methods.moran_maps import MoranMaps
 from eigenatlas.analysis.methods.multispati import MultispatiMethod
 from eigenatlas.analysis.methods.pca import PcaMethod
@@ -49,6 +51,7 @@ COMPONENTS = Workflow(
         MultispatiMethod(),
         GwpcaMethod(),
         SpatialPcaMethod(),
+        MnfMethod(),
     ],
     findings=[
         CountFinding(),
@@ -72,6 +75,7 @@ COMPONENTS = Workflow(
         OddRowsFinding(),
         SteeringFinding(),
         VariablesFinding(),
+        ImageFinding(),
     ],
 )
 
@@ -91,6 +95,7 @@ APPLYING = Workflow(
         new_rows.NewBandsFinding(),
         new_rows.NewGeographyFinding(),
         new_rows.NewOddRowsFinding(),
+        ImageFinding(),
         CautionsFinding(),
     ],
 )

@@ -63,6 +63,7 @@ class Scorer:
 
     def __call__(self, table: pd.DataFrame, key: BatchKey) -> tuple[Scored, pd.DataFrame]:
         batch = self.result.of_rows(table)
+        batch.inputs.start = key[2]
         summaries = {
             each.name: summary for each in batch.findings if (summary := each.summarize(batch)) is not None
         }

@@ -254,7 +254,7 @@ class Settings(Preparation, SharedSettings):
         None,
         COMPONENTS,
         "How many to keep: a count, a share of the variance, parallel, kaiser, broken-stick or elbow. By "
-        "default parallel, or 0.99 for spectra and images. A share or rule keeps at least two.",
+        "default parallel, or 0.99 for spectra and images. A share or rule keeps at least two, or three of an image.",
         "N|SHARE|RULE",
         parse=number_or_text,
     )

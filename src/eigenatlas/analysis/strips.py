@@ -35,7 +35,7 @@ def _is_plain(plan: Plan | None) -> bool:
 
 def summed_up(source: Source, work: FirstPass) -> PassSummary:
     """The first pass over any streamed source."""
-    if isinstance(source, StripSource) and _is_plain(work.plan):
+    if isinstance(source, StripSource) and _is_plain(work.plan) and work.summarizer is None:
         return reduce(add, source.map_strips(partial(_summary, work), "Fitting", work.columns))
     return reduce(add, source.map(work, "Fitting", work.columns))
 

@@ -11,6 +11,11 @@ from .eigenmaps import ordination as ordination
 from .export import render as render
 from .groups import group_profiles as group_profiles
 from .heatmap import correlation_heatmap as correlation_heatmap
+from .images import ImageAxes as ImageAxes
+from .images import category_image as category_image
+from .images import composite_image as composite_image
+from .images import odd_image as odd_image
+from .images import value_image as value_image
 from .maps import box_map as box_map
 from .maps import category_map as category_map
 from .maps import cluster_map as cluster_map

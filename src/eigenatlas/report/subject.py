@@ -66,7 +66,8 @@ class Subject:
         analysis = self.analysis
         if not analysis.is_sampled:
             return ""
-        return f" Drawn from a sample of {len(analysis.dataset.table):,} of the {analysis.total_rows:,} rows."
+        total = f"{analysis.total_rows:,} {analysis.row_noun}s"
+        return f" Drawn from a sample of {len(analysis.dataset.table):,} of the {total}."
 
     @property
     def has_map(self) -> bool:

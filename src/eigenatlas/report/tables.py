@@ -172,7 +172,7 @@ def odd_rows(analysis: Analysis) -> Table:
             "Q": oddest["q"].to_numpy(),
             "mostly in": [listed(set_off(map(analysis.roles.label, names))) for names in oddest["variables"]],
         },
-        pd.Index(oddest["label"], name=analysis.row_heading),
+        pd.Index(oddest["label"].map(analysis.written_label), name=analysis.row_heading),
     )
     shown = f"The {len(frame)} oddest of {analysis.odd_count:,}. " if len(frame) < analysis.odd_count else ""
     bounds = [
@@ -180,16 +180,15 @@ def odd_rows(analysis: Analysis) -> Table:
         for name, limit in (("T²", limits.t2_limit), ("Q", limits.q_limit))
         if pd.notna(limit)
     ]
-    return Table("Odd rows", frame, f"{shown}Limits: {', '.join(bounds)}.")
+    return Table(f"Odd {analysis.row_noun}s", frame, f"{shown}Limits: {', '.join(bounds)}.")
 
 
 def statistics(analysis: Analysis) -> Table:
     frame = analysis.statistics.rename_axis("variable")
     if not frame["gaps"].any():
         frame = frame.drop(columns="gaps")
-    caption = (
-        f"Over the {analysis.rows:,} rows of the fit{', after preparation' if analysis.model.steps else ''}."
-    )
+    prepared = ", after preparation" if analysis.model.steps else ""
+    caption = f"Over the {analysis.rows:,} {analysis.row_noun}s of the fit{prepared}."
     if analysis.roles.row_weights is not None:
         caption += " The mean and the standard deviation are weighted."
     return Table("Descriptive statistics", frame, caption, folded=len(frame) > 30)

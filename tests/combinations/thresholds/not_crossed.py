@@ -40,6 +40,10 @@ NOT_CROSSED = {
     "It sizes the strips of MNF, which tests/spatial/test_mnf.py tries on both sides.": """
         CELLS_PER_STRIP=4194304 PAIRS_PER_PRODUCT=1024 CELLS_PER_PRODUCT=65536
     """,
+    "It sizes the pictures of an image, which tests/report/test_images.py tries.": """
+        MOST_PIXELS=400000 LONGEST_SIDE=4000 MOST_BAND_VALUES=2000000 MOST_IMAGES=12 MOST_LINKED_COMPONENTS=6
+        IMAGE_SHADES=127 EMPTY=255 FURTHER_EIGENVALUES=7 FEWEST_IMAGES=3
+    """,
     "It is about periods, which tests/analysis/test_periods.py tries.": """
         MOST_PERIODS=200 MOST_TIMES=128 SLOW_COURSES=3 MOST_PAIRED_KEYS=6 FEWEST_ROWS_TO_REFIT=10 USUAL_QUANTILES=5
         MOST_MOVERS=10 MOST_COURSES=400 MOST_ARROWS=12 MOST_MAPS=12 MOST_PATHS=7 PLACES_PER_PERIOD=3

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from eigenatlas.analysis.inputs import Inputs
     from eigenatlas.analysis.settings import SharedSettings
+    from eigenatlas.data.source import Mergeable
     from eigenatlas.options import Options
 
 S = TypeVar("S", bound="SharedSettings", contravariant=True)
+Summarizer: TypeAlias = Callable[["pd.DataFrame"], "Mergeable"]
 
 
 class Method(Protocol[S]):
@@ -55,6 +57,10 @@ class Method(Protocol[S]):
     def check_streamed(self, _inputs: Inputs[S], _undecided: list[str], /) -> None:
         """Refuse before a long pass what `fit` would refuse after it. Some columns may yet become variables."""
         return
+
+    def summarizer(self, _inputs: Inputs[S], /) -> Summarizer | None:
+        """What sums up a batch's values, if it needs more than their moments. The sum is ``totals.method``."""
+        return None
 
     def fit(self, inputs: Inputs[S], /) -> Any:
         """Fit, with a note on each choice made for the user. What it returns has the fitted ``estimator``."""

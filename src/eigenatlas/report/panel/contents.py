@@ -32,7 +32,7 @@ def contents_of(subject: Subject, shown: Shown) -> Json:
     shapes = shapes_for(subject, shown)
     return {
         "nouns": analysis.row_nouns,
-        "inks": {name.lower(): getattr(colors, name) for name in INKS.split()},
+        "inks": inks(),
         "columns": columns_of(shown),
         "variables": variables_of(shown),
         "periods": _periods(shown),
@@ -51,6 +51,11 @@ def contents_of(subject: Subject, shown: Shown) -> Json:
         "moran": [] if analysis.geography is None else list(_moran(analysis.geography, shown)),
         "spectra": None if analysis.spectra is None else _spectra(analysis.spectra, shown),
     }
+
+
+def inks() -> Json:
+    """The colours that the scripts and the styles share with the figures."""
+    return {name.lower(): getattr(colors, name) for name in INKS.split()}
 
 
 def _unfitted(shown: Shown) -> NDArray[np.int32]:

@@ -70,9 +70,11 @@ def _conventions(analysis: Analysis) -> Iterator[str]:
             f"resamples of {unit}, which they take to be independent."
         )
     yield (
-        f"A row is odd beyond the {100 - 100 * settings.odd_alpha:g}% limit of T² or of Q. Each limit allows "
-        "for how skewed its values are among the fit's own rows."
+        f"A {analysis.row_noun} is odd beyond the {100 - 100 * settings.odd_alpha:g}% limit of T² or of Q. Each "
+        "limit allows for how skewed its values are among the fit's own rows."
     )
+    if analysis.grid is not None:
+        yield "A pixel is named by its line and its column, which count from 0."
     if analysis.geography is not None:
         yield from spatial_conventions(analysis.geography)
     if analysis.is_sampled:

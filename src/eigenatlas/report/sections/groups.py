@@ -12,6 +12,7 @@ from eigenatlas.numbers import percent, two_decimals
 from eigenatlas.phrases import listed
 from eigenatlas.report.blocks import Block, Bullets, Figure, Paragraph, Section, Table
 from eigenatlas.report.labels import step_phrases
+from eigenatlas.report.sections import image
 from eigenatlas.report.sections.periods import some_periods
 from eigenatlas.report.subject import Subject
 
@@ -54,7 +55,9 @@ def _blocks(name: str, subject: Subject, found: Grouping) -> Iterator[Block]:
 def _figures(subject: Subject, found: Grouping) -> Iterator[Figure]:
     analysis, noun = subject.analysis, found.groups.noun
     labels = found.labels.astype("category").rename(noun.capitalize())
-    if analysis.shapes is not None and shares_by_period(found) is not None:
+    if (picture := analysis.found("image")) is not None:
+        yield image.class_figure(picture, noun)
+    elif analysis.shapes is not None and shares_by_period(found) is not None:
         yield _period_maps(subject, labels)
     elif analysis.shapes is not None:
         places = analysis.inputs.places

@@ -79,7 +79,7 @@ def biplot(subject: Subject) -> Figure:
             subject.rows,
             components=analysis.plane if len(analysis.plane) == 2 else (0, 1),
             groups=subject.groups,
-            labels=analysis.labels,
+            labels=analysis.labels if analysis.grid is None else None,
             ellipses=None if analysis.groups is None else analysis.settings.ellipses,
             level=analysis.settings.level,
             sample_weight=analysis.fit_rows.weights_of_all,
@@ -96,7 +96,8 @@ def biplot(subject: Subject) -> Figure:
             draw,
             wide=True,
         )
-    caption = "Points are rows and arrows are variables. A row far along an arrow is high in that variable."
+    row, variable = analysis.row_noun, analysis.variable_noun
+    caption = f"Points are {row}s and arrows are {variable}s. A {row} far along an arrow is high in that {variable}."
     if analysis.roles.indicators:
         caption = (
             "Points are rows. One far along an arrow is high in that number, or likely to have that category."
@@ -148,8 +149,8 @@ def _first_component(subject: Subject) -> Iterator[Figure]:
     fit, first = subject.fit, subject.fit.component_names_[0]
     caption = f"How much of {first} each variable makes up."
     yield Figure("contributions-1", caption, lambda ax: plot.contributions(fit, ax=ax))
-    if subject.analysis.categories is not None:
-        # Lines between ones and zeros would all lie on top of each other.
+    if subject.analysis.categories is not None or subject.analysis.grid is not None:
+        # Lines between ones and zeros, or those of an image's pixels, would all lie on top of each other.
         return
     caption = f"Each line is a row: its score on {first}, then its values of the variables that matter most."
     caption += subject.sampling

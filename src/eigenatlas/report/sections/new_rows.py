@@ -16,7 +16,7 @@ from eigenatlas.phrases import counted, listed
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Bullets, Figure, Paragraph, Section, Table
 from eigenatlas.report.labels import step_phrases
-from eigenatlas.report.sections import conventions, meaning, ranking
+from eigenatlas.report.sections import conventions, image, meaning, ranking
 from eigenatlas.report.subject import Subject
 
 
@@ -37,8 +37,11 @@ def scores_section(subject: Subject) -> Section:
             "How far these rows lie from the fit's, whose mean is 0. The standard deviations are the fit's."
         )
         blocks.append(Table("Mean scores", frame.rename_axis("component"), caption, three_decimals))
-    rows = analysis.score_columns().set_axis(tables.row_names(analysis))
-    blocks.append(Table("Scores", rows, f"What the model says of each row.{subject.sampling}", folded=True))
+    if analysis.grid is None:
+        rows = analysis.score_columns().set_axis(tables.row_names(analysis))
+        blocks.append(
+            Table("Scores", rows, f"What the model says of each row.{subject.sampling}", folded=True)
+        )
     return Section("scores", "The scores", blocks)
 
 
@@ -99,7 +102,9 @@ def classes_section(subject: Subject) -> Section:
     blocks: list[Block] = [Bullets(analysis.sentences("classes"))]
     for labels in analysis.group_labels:
         name, rows = str(labels.name), analysis.found("classes")[labels.name]
-        if subject.has_map:
+        if (picture := analysis.found("image")) is not None:
+            blocks.append(image.class_figure(picture, name))
+        elif subject.has_map:
             draw = partial(_class_map, labels.astype("category").rename(name.capitalize()), subject)
             blocks.append(Figure(f"{name}-map", f"Where each {name} lies.", draw))
         frame = rows.rename_axis(name).to_frame().assign(share=rows / rows.sum())

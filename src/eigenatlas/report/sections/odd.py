@@ -6,27 +6,36 @@ from eigenatlas.analysis.findings.bands import Spectra
 from eigenatlas.notes import joined
 from eigenatlas.report import tables
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
+from eigenatlas.report.sections import image
 from eigenatlas.report.subject import Subject
 
 
 def section(subject: Subject) -> Section:
-    analysis = subject.analysis
-    blocks: list[Block] = [
-        Paragraph(joined(analysis.sentences("odd_rows", "steering"))),
-        Figure(
-            "t2-q",
-            "T² is how far out a row lies along the components. Q is how much of it they fail to describe."
-            + subject.sampling,
-            lambda ax: plot.t2_q(analysis.diagnostics, labels=analysis.labels, groups=subject.groups, ax=ax),
-        ),
-    ]
+    analysis, noun = subject.analysis, subject.analysis.row_noun
+    blocks: list[Block] = [Paragraph(joined(analysis.sentences("odd_rows", "steering")))]
+    if (picture := analysis.found("image")) is not None:
+        blocks.append(image.odd_figure(picture))
+    if analysis.grid is None:
+        blocks.append(_t2_q(subject))
     if analysis.spatial is not None:
-        blocks.insert(1, Paragraph("Rows are judged by the ordinary PCA, whose limits are known."))
+        blocks.insert(
+            1, Paragraph(f"{noun.capitalize()}s are judged by the ordinary PCA, whose limits are known.")
+        )
     if analysis.odd_count:
         blocks.append(tables.odd_rows(analysis))
     if analysis.odd_count and analysis.spectra is not None:
         blocks.append(_residual(analysis, analysis.spectra))
-    return Section("odd-rows", "Odd rows", blocks)
+    return Section("odd-rows", f"Odd {noun}s", blocks)
+
+
+def _t2_q(subject: Subject) -> Figure:
+    analysis = subject.analysis
+    return Figure(
+        "t2-q",
+        "T² is how far out a row lies along the components. Q is how much of it they fail to describe."
+        + subject.sampling,
+        lambda ax: plot.t2_q(analysis.diagnostics, labels=analysis.labels, groups=subject.groups, ax=ax),
+    )
 
 
 def _residual(analysis: Analysis, spectra: Spectra) -> Figure:
@@ -39,7 +48,7 @@ def _residual(analysis: Analysis, spectra: Spectra) -> Figure:
     values = analysis.values.reset_index(drop=True)[compared]
     return Figure(
         "residual-spectrum",
-        f"What the components leave undescribed in {name}, which has the largest Q of these rows.",
+        f"What the components leave undescribed in {name}, which has the largest Q of these {analysis.row_noun}s.",
         lambda ax: plot.residual_spectrum(analysis.pca, values, position, spectra.axis, label=name, ax=ax),
         wide=True,
     )

@@ -1,6 +1,8 @@
 """The moments of an image's pixels, and of the differences between diagonal neighbours."""
 
+from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,30 @@ from eigenatlas.parallel import blocks
 # Enough for BLAS to reach its speed, and few enough to stay in the cache.
 PAIRS_PER_PRODUCT = 1_024
 CELLS_PER_PRODUCT = 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """Of whole lines of an image. The ``first`` and the ``last`` are kept, to pair with those of other batches."""
+
+    moments: Moments
+    first: Floats
+    last: Floats
+
+    @classmethod
+    def of_lines(cls, pixels: Any, width: int) -> "Differences":
+        """From a table of pixels by bands."""
+        lines = np.asarray(pixels, dtype=float).reshape(-1, width, pixels.shape[1])
+        return cls(_differences(lines[:-1], lines[1:]), lines[:1].copy(), lines[-1:].copy())
+
+    def __add__(self, below: "Differences") -> "Differences":
+        moments = self.moments.merge(_differences(self.last, below.first)).merge(below.moments)
+        return Differences(moments, self.first, below.last)
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _differences(lines: Floats, below: Floats) -> Moments:
+    return _combined(np.subtract, lines[:, :-1], below[:, 1:], np.zeros(lines.shape[2]))[0]
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -36,9 +62,7 @@ def strip_moments(block: Floats, rows: int) -> tuple[Moments, Moments]:
     rest = np.concatenate(alone)
     pixels = pixels.merge(Moments.of(rest[~np.isnan(rest).any(axis=1)]))
     starts = [slice(1, min(paired, len(block) - 1), 2), slice(paired, len(block) - 1)][: 1 + rows % 2]
-    odd = (
-        _combined(np.subtract, block[each, :-1], block[1:][each, 1:], np.zeros(bands))[0] for each in starts
-    )
+    odd = (_differences(block[each], block[1:][each]) for each in starts)
     return pixels, reduce(Moments.merge, odd, even)
 
 

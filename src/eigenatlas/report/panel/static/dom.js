@@ -21,6 +21,20 @@ function picker(label, options, chosen, onpick) {
   return select;
 }
 
+const TOUCH = matchMedia("(any-pointer: coarse)").matches;
+
+// `tools` maps names to what they do. `onpick` gets a name, and is called at once with the first choice.
+function toolSwitch(tools, onpick) {
+  const use = (name) => {
+    onpick(name);
+    for (const each of buttons) each.ariaPressed = String(each.textContent === name);
+  };
+  const buttons = Object.entries(tools).map(([name, title]) => Object.assign(button(name, () => use(name)), { title }));
+  // Under a finger, a drag has to scroll the page until the reader asks for something else.
+  use(TOUCH ? "Click" : "Box");
+  return Object.assign(div("ea-tools", ...buttons), { role: "group", ariaLabel: "What a drag does" });
+}
+
 const range = (length) => Array.from({ length }, (_, position) => position);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;

@@ -16,7 +16,11 @@ function exactly(values, row) {
 function download({ rows, columns, variables }) {
   const all = [...columns, ...variables];
   const line = (row) => all.map(({ values, texts }) => (values ? exactly(values, row) : quoted(texts[row]))).join();
-  const text = `${[all.map(({ name }) => quoted(name)).join(), ...rows.selected.map(line)].join("\n")}\n`;
+  saveCsv([all.map(({ name }) => quoted(name)).join(), ...rows.selected.map(line)]);
+}
+
+function saveCsv(lines) {
+  const text = `${lines.join("\n")}\n`;
   // Without the mark, Excel reads the file in the machine's own code page.
   const mark = /[^\0-\x7f]/.test(text) ? "\ufeff" : "";
   const href = URL.createObjectURL(new Blob([mark, text], { type: "text/csv" }));

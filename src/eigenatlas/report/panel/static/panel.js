@@ -8,8 +8,6 @@ const TOOLS = {
   Pan: "Drag to move a view",
 };
 
-const TOUCH = matchMedia("(any-pointer: coarse)").matches;
-
 // The plots, the elements in reading order, and the bands if there are any.
 function layOut(data) {
   const spectral = data.spectra && bandViews(data);
@@ -23,17 +21,6 @@ function layOut(data) {
   // The first line has room for two large cards.
   if (!spectral) cards.splice(map || moran ? cards.length : 1, 0, differenceBars(data, map || moran ? "small" : "large"));
   return { views, cards: [...cards, rowTable(data)], bands: spectral?.bands };
-}
-
-function toolSwitch(views) {
-  const use = (name) => {
-    for (const view of views) view.useTool(name);
-    for (const each of buttons) each.ariaPressed = String(each.textContent === name);
-  };
-  const buttons = Object.entries(TOOLS).map(([name, title]) => Object.assign(button(name, () => use(name)), { title }));
-  // Under a finger, a drag has to scroll the page until the reader asks for something else.
-  use(TOUCH ? "Click" : "Box");
-  return Object.assign(div("ea-tools", ...buttons), { role: "group", ariaLabel: "What a drag does" });
 }
 
 function toolbar(data, views, bands) {
@@ -53,7 +40,7 @@ function toolbar(data, views, bands) {
   for (const items of linked) items.onSelect(update);
   rows.onPeriod(update);
   update();
-  return div("ea-toolbar", toolSwitch(views), status, span("ea-actions", clear, save), data.periods ? periodSlider(data) : "");
+  return div("ea-toolbar", toolSwitch(TOOLS, (name) => views.forEach((view) => view.useTool(name))), status, span("ea-actions", clear, save), data.periods ? periodSlider(data) : "");
 }
 
 // The legend of the rows' colours, with a picker if there are several ways to colour them.

@@ -1,0 +1,98 @@
+"""The components as images."""
+
+from collections.abc import Iterator
+from functools import partial
+from math import hypot
+from typing import Any
+
+import numpy as np
+
+from eigenatlas import plot
+from eigenatlas.analysis.findings.image import MOST_IMAGES, Picture
+from eigenatlas.phrases import listed
+from eigenatlas.plot.components import component_title
+from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
+from eigenatlas.report.subject import Subject
+
+
+def section(subject: Subject) -> Section:
+    picture, fit = subject.analysis.found("image"), subject.fit
+    scores, axes, names = picture.layers["scores"], axes_of(picture), fit.component_names_
+
+    def composite(ax: Any) -> object:
+        return plot.composite_image(scores, names, axes, ax)
+
+    def component(position: int, ax: Any) -> object:
+        return plot.value_image(scores[..., position], component_title(fit, position), axes, ax)
+
+    blocks: list[Block] = [Paragraph(" ".join(_sentences(picture, len(names))))]
+    if len(names) >= 3:
+        caption = (
+            f"{names[0]} in red, {names[1]} in green and {names[2]} in blue. Pixels of like colour are alike."
+        )
+        blocks.append(Figure("composite", caption + reduction(picture), composite))
+    for position in range(min(len(names), MOST_IMAGES)):
+        caption = f"The scores of {names[position]}.{reduction(picture)}"
+        blocks.append(Figure(f"image-{position + 1}", caption, partial(component, position)))
+    return Section("images", "The images", blocks)
+
+
+def odd_figure(picture: Picture) -> Figure:
+    """Where the odd pixels lie."""
+    pixels, analysis = picture.pixels, picture.analysis
+    rows = analysis.oddest_rows.index.to_numpy(np.intp)
+    if pixels.positions is None:
+        marked = np.transpose(pixels.grid.pixels(analysis.dataset.table.index[rows])[::-1])
+    else:
+        marked = np.transpose(pixels.grid.centres(pixels.positions[rows]))
+    caption = f"Where the odd {analysis.row_nouns[1]} lie, by T² or Q, whichever is further beyond its limit."
+    caption += reduction(picture) + " The circles are of the whole image." * (
+        picture.step > 1 and len(rows) > 0
+    )
+    return Figure(
+        "odd-image",
+        caption,
+        lambda ax: plot.odd_image(picture.layers["oddness"], marked, axes_of(picture), ax),
+    )
+
+
+def class_figure(picture: Picture, noun: str) -> Figure:
+    """Where each type or region lies."""
+    return Figure(
+        f"{noun}-image",
+        f"Where each {noun} lies.{reduction(picture)}",
+        lambda ax: plot.category_image(picture.classes[noun], noun.capitalize(), axes_of(picture), ax),
+    )
+
+
+def axes_of(picture: Picture) -> "plot.ImageAxes":
+    """A raster's axes count its columns and lines, by which pixels are named. A table's are its own x and y."""
+    pixels, step = picture.pixels, picture.step
+    lines, columns = (-(-side // step) * step for side in pixels.grid.shape)
+    a, b, c, d, e, f = pixels.grid.transform or (1, 0, 0, 0, -1, 0)
+    if pixels.names:
+        return plot.ImageAxes((c, c + a * columns, f + e * lines, f), (pixels.names[0], pixels.names[1]))
+    extent = (-0.5, columns - 0.5, lines - 0.5, -0.5)
+    return plot.ImageAxes(
+        extent, aspect=hypot(b, e) / hypot(a, d), upside_down=e > 0 and pixels.grid.crs is not None
+    )
+
+
+def reduction(picture: Picture) -> str:
+    """What to add to a caption, if the image is reduced."""
+    return f" Reduced to 1 pixel in {picture.step} each way." if picture.step > 1 else ""
+
+
+def _sentences(picture: Picture, components: int) -> Iterator[str]:
+    pixels, (lines, columns, _) = picture.pixels, picture.layers["scores"].shape
+    size = f"{pixels.grid.height:,} lines of {pixels.grid.width:,} pixels"
+    yield (
+        f"The columns {listed(pixels.names)} form a grid of {size}."
+        if pixels.names
+        else f"The image has {size}."
+    )
+    if picture.step > 1:
+        yield f"It is shown reduced to {lines:,} lines of {columns:,}, so finer detail is lost."
+        yield "The fit and the counts use every pixel."
+    if components > MOST_IMAGES:
+        yield f"The first {MOST_IMAGES} of the {components:,} components are drawn."
