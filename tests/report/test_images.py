@@ -78,6 +78,15 @@ def test_the_commands_give_the_estimators_mnf_and_apply_it(cube, scene, run, opt
             np.testing.assert_allclose(file.read().transpose(1, 2, 0), expected.transform(values), atol=1e-3)
 
 
+def test_mnf_keeps_what_has_more_signal_than_noise():
+    random = np.random.default_rng(0)
+    smooth = random.normal(size=(30, 30, 4)).cumsum(0).cumsum(1) @ random.normal(size=(4, 8))
+    cube = np.dstack([smooth + random.normal(size=(30, 30, 8)), random.normal(size=(30, 30, 2))])
+    analysis = ea.analyze(labelled(cube, "abcdefghij"), method="mnf", names="Size")
+    assert list(analysis.scores) == ["Size", "PC2", "PC3", "PC4"]
+    assert "Of its 10 components, 4 have more signal than noise" in " ".join(analysis.sentences())
+
+
 def test_mnf_refuses_rows_that_are_no_pixels(survey):
     with pytest.raises(ea.InputError, match="needs an image"):
         ea.analyze(survey, method="mnf")
@@ -106,7 +115,7 @@ def test_the_figures_hold_the_pixels_themselves(cube):
 def test_a_large_scene_is_reduced_and_the_page_says_so(cube, scene, monkeypatch, stream):
     monkeypatch.setattr(finding, "MOST_PIXELS", 160)
     monkeypatch.setattr(finding, "MOST_BAND_VALUES", 300)
-    monkeypatch.setattr(finding, "MOST_IMAGES", 2)
+    monkeypatch.setattr("eigenatlas.report.sections.image.MOST_IMAGES", 2)
     analysis = ea.analyze_file(scene, components=3, types=2, stream=stream)
     picture, scores = analysis.found("image"), analysis.pca.transform(cube.reshape(-1, 5)).reshape(40, 60, 3)
     np.testing.assert_allclose(picture.layers["scores"], scores[::4, ::4], atol=1e-5)

@@ -58,7 +58,7 @@ def fit_pca(inputs: Inputs[Settings], named: bool) -> PCA:
         pca.calibrate(totals.sample)
     inputs.notes += [
         *pca.notes_,
-        *_choice_notes(pca, inputs.settings, inputs.codebook.row_weights is not None),
+        *_choice_notes(pca, inputs),
     ]
     if inputs.plan.bands is not None:
         inputs.notes += _noise_notes(pca, inputs.settings, inputs.knows_chance)
@@ -160,8 +160,9 @@ def plane_of(estimator: Any, requests: Sequence[str]) -> tuple[int, ...]:
     return plane
 
 
-def _choice_notes(pca: PCA, asked: Settings, is_weighted: bool) -> list[str]:
+def _choice_notes(pca: PCA, inputs: Inputs[Settings]) -> list[str]:
     """How the scaling and the number of components were chosen, where the user did not choose."""
+    asked, is_weighted = inputs.settings, inputs.codebook.row_weights is not None
     notes: list[str] = []
     if isinstance(pca.scale, Balance):
         notes += balance_phrases(pca.scale)
@@ -175,7 +176,7 @@ def _choice_notes(pca: PCA, asked: Settings, is_weighted: bool) -> list[str]:
         worth = f"Weighted, the {pca.n_samples_:,} rows count as {pca.effective_samples_:,.1f} equal ones."
         few = pca.effective_samples_ < min(FEW_EFFECTIVE_ROWS, pca.n_samples_ / 2)
         notes.append(caution(f"{worth} A few heavy rows decide the components.") if few else worth)
-    if asked.components is None:
+    if asked.components is None and not inputs.method.counts_itself:
         rule = "parallel analysis" if pca.n_components == "parallel" else f"a share of {pca.n_components:.0%}"
         chose = f"Chose the number of components by {rule}. "
         notes.append(Note(chose, Setting("components"), " takes a count, a share or a rule."))

@@ -181,7 +181,7 @@ def _parts(fitted: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     if not all(hasattr(fitted, name) for name in fitted.stored_attributes):
         raise InputError(f"This {type(fitted).__name__} is not fitted yet. Call fit before saving it.")
     options = fitted.get_params(deep=False)
-    if hasattr(fitted, "seed_"):
+    if "seed" in options and hasattr(fitted, "seed_"):
         # None or a generator is stored as the whole number that the fit drew from it.
         options["seed"] = fitted.seed_
     return options, {name: getattr(fitted, name) for name in fitted.stored_attributes}

@@ -31,6 +31,7 @@ class Method(Protocol[S]):
         needs_all_rows: Whether it cannot be fitted from the sums of a streamed table.
         fits_variables: Whether its result depends on which columns are variables, so that doubt must stop it.
         has_own_kernel: Whether the options for a kernel are its own, and not those of the neighbours.
+        counts_itself: Whether by default it chooses its number of components, in place of the ordinary PCA.
         robust_method: The name of the method that does the same without letting outliers steer it, if one does.
     """
 
@@ -44,6 +45,7 @@ class Method(Protocol[S]):
     needs_all_rows: bool = True
     fits_variables: bool = True
     has_own_kernel: bool = False
+    counts_itself: bool = False
     robust_method: str = ""
 
     def check(self, _settings: S, /) -> None:

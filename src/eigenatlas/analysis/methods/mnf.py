@@ -31,6 +31,7 @@ class MnfMethod(SpatialMethod[Settings]):
     stores = "eigenatlas.spatial:MNF"
     needs_all_rows = False
     is_linear = True
+    counts_itself = True
     refuses_categories = "it measures noise by differences between numbers"
     untested = "MNF picks its scores for their spatial pattern"
     conventions = (
@@ -65,13 +66,15 @@ class MnfMethod(SpatialMethod[Settings]):
         else:
             moments = totals.moments, totals.method.moments
         shared = self.arguments(inputs, pca)
-        fit = spatial.MNF(
-            pca.n_components_, **{name: shared[name] for name in ("scale", "ddof", "orient", "names")}
-        )
+        fit = spatial.MNF(scale=shared["scale"], ddof=shared["ddof"])
+        count = pca.n_components_
+        if inputs.settings.components is None:
+            fit.fit_moments(*moments, inputs.values.columns)
+            count = min(max(_clear(fit), pca.min_components), fit.n_components_)
+            chose = "Kept the MNF components that have more signal than noise, and at least three. "
+            inputs.notes.append(Note(chose, Setting("components"), " takes a count."))
+        fit.set_params(n_components=count, orient=shared["orient"], names=shared["names"])
         inputs.add_notes(fit.fit_moments(*moments, inputs.values.columns).notes_)
-        if inputs.settings.components is None and _clear(fit) > fit.n_components_:
-            more = Setting("components", _clear(fit))
-            inputs.notes.append(Note(more, " keeps every MNF component that has more signal than noise."))
         return ComponentFit(fit, pca)
 
     def json(self, analysis: Analysis, /) -> dict[str, Any]:

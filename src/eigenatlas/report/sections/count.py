@@ -25,7 +25,12 @@ def section(subject: Subject) -> Section:
         tables.rules(analysis),
         *tables.variance(analysis),
     ]
-    if analysis.spatial is not None:
+    if analysis.method.counts_itself and analysis.settings.components is None:
+        own = (
+            f"{analysis.method.title} has its own number of components. This section shows the ordinary PCA."
+        )
+        blocks.insert(0, Paragraph(own))
+    elif analysis.spatial is not None:
         blocks.insert(
             0, Paragraph("The number of components is that of the ordinary PCA, which this section shows.")
         )

@@ -72,7 +72,6 @@ class MNF(Components):
     )
 
     missing = "drop"
-    seed = 0
 
     filters_: Floats
     noise_std_: Floats
