@@ -230,3 +230,13 @@ def test_variables_that_jump_at_the_same_borders_are_worth_few_rows(n, nearest):
     found = ea.SpatialNull(ea.weights.knn(xy, nearest), xy).given(X[:, :30]).effective_rows(n)
     # With many links to a row, borders are sought between coarse patches.
     assert 0.7 < found / true < (1.3 if nearest == 6 else 2)
+
+
+def test_a_sparse_table_gets_the_thresholds_of_the_dense_one():
+    random, xy = np.random.default_rng(0), np.argwhere(np.ones((30, 30)))
+    rates = np.exp(np.sin(xy @ random.normal(size=(2, 700)) / 5) * 2 - 2)
+    counts = random.poisson(rates) * (np.arange(700) != 3)
+    fits = [ea.PCA(3).fit(X, null=ea.SpatialNull(geometry=xy)) for X in (counts, sparse.csr_array(counts))]
+    assert fits[0].null_.effective_rows(900) < 800
+    dense, compact = (ea.pca.parallel_thresholds(pca)[:10] for pca in fits)
+    np.testing.assert_allclose(compact, dense, rtol=1e-4)

@@ -248,7 +248,8 @@ def _eigenvalue_intervals(pca: PCA, centre: Floats, variances: Floats, tails: li
     else:
         # A component that resamples lack altogether has no bounds but zero and the total.
         high, low = np.where(ends > 0, centre**2 / np.where(ends > 0, ends, 1.0), total)
-    low = np.where(ends[1] > 0, low, 0.0)
+    # When a few far rows inflate an eigenvalue, the resamples that miss them show how low it may be.
+    low = np.where(ends[1] > 0, np.minimum(low, ends[0]), 0.0)
     if pca.rotation is None:
         # The kth eigenvalue lies between its neighbours, and the first k cannot add up to more than the total.
         low, high = np.minimum(low, estimate), np.maximum(high, estimate)

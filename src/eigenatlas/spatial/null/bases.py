@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.spatial.null import chebyshev
+from eigenatlas.spatial.null.columns import UnitColumns
 
 SMOOTH_VECTORS = 48
 # The smooth vectors are first found on a coarse map of this many places.
@@ -62,7 +63,7 @@ class Basis:
         members = members[members @ counts > 0]
         return members, members @ counts
 
-    def energies(self, Z: Floats) -> tuple[Floats, Floats]:
+    def energies(self, Z: UnitColumns) -> tuple[Floats, Floats]:
         """The smooth coefficients of centred columns, and their sums of squares in each band."""
         members = self.bands[0]
 

@@ -20,6 +20,7 @@ from eigenatlas.parallel import single_threaded_blas
 from eigenatlas.pca.tables import Table
 from eigenatlas.spatial.inputs import require_memory, values_of
 from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Layout
+from eigenatlas.spatial.null.columns import SparseUnitColumns, UnitColumns, strips, unit_columns
 from eigenatlas.spatial.null.spectrum import Spectrum
 from eigenatlas.spatial.null.steps import MOST_WITNESSES, steps
 from eigenatlas.spatial.null.surrogates import Surrogates
@@ -292,7 +293,7 @@ class SpatialNull:
         if last is None or not np.array_equal(last[0], values):
             align(values, None, layout.links.shape[0], ("the table", "the map"))
             values = values.astype(np.float64)
-            spectra = _spectra(_unit_columns(values), layout)
+            spectra = _spectra(unit_columns(values), layout)
             basis = _most_gathered(spectra).basis if spectra else layout.bases[0]
             last = self._surrogates = values, Surrogates.of(values, basis)
         return last[1]
@@ -304,7 +305,7 @@ def _positions(labels: pd.Index | None, n: int, wanted: pd.Index | None, count: 
     return np.asarray(align(positions, wanted, count, ("the map", name)))
 
 
-def measured_rows(table: Table, sample_weight: Any, missing: str) -> tuple[Floats, Mask, Floats | None]:
+def measured_rows(table: Table, sample_weight: Any, missing: str) -> tuple[UnitColumns, Mask, Floats | None]:
     """The rows that a fit uses, with columns of unit length; which rows those are; and their weights."""
     n, weights = table.matrix.shape[0], table.weights(sample_weight)
     used = np.ones(n, dtype=bool) if weights is None else weights > 0
@@ -312,23 +313,14 @@ def measured_rows(table: Table, sample_weight: Any, missing: str) -> tuple[Float
     if missing == "impute" and gaps.any():
         gaps = count_cells(table.matrix, np.isnan)[0] == table.matrix.shape[1]
     used &= ~gaps
-    require_memory(
-        3 * n * table.matrix.shape[1], "The spatial null", Note("Use ", Setting("null", "rows"), ".")
-    )
-    return _unit_columns(read(subset(table.matrix, used))), used, None if weights is None else weights[used]
+    matrix, weights = subset(table.matrix, used), None if weights is None else weights[used]
+    if sparse.issparse(matrix):
+        return SparseUnitColumns(matrix), used, weights
+    require_memory(3 * n * matrix.shape[1], "The spatial null", Note("Use ", Setting("null", "rows"), "."))
+    return unit_columns(read(matrix)), used, weights
 
 
-def _unit_columns(values: Floats) -> Floats:
-    """The columns that vary, centred and of unit length, with gaps at the mean."""
-    varies = np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
-    Z = values[:, varies].astype(np.float64, copy=False)
-    Z -= np.nanmean(Z, axis=0) if Z.size else 0.0
-    np.nan_to_num(Z, copy=False)
-    Z /= np.linalg.norm(Z, axis=0)
-    return Z
-
-
-def _spectra(Z: Floats, layout: Layout) -> list[Spectrum]:
+def _spectra(Z: UnitColumns, layout: Layout) -> list[Spectrum]:
     with single_threaded_blas():
         return [Spectrum.of(Z, basis) for basis in layout.bases] if Z.size else []
 
@@ -338,7 +330,7 @@ def _most_gathered(spectra: list[Spectrum]) -> Spectrum:
     return max(spectra, key=lambda spectrum: spectrum.chance)
 
 
-def _sharper(Z: Floats, layout: Layout, best: Spectrum) -> list[Spectrum]:
+def _sharper(Z: UnitColumns, layout: Layout, best: Spectrum) -> list[Spectrum]:
     """The spectrum on slopes or on steps, if either makes more of chance than the ``best`` smooth basis."""
 
     def if_above(vectors: Floats | None, margin: float) -> list[Spectrum]:
@@ -350,7 +342,7 @@ def _sharper(Z: Floats, layout: Layout, best: Spectrum) -> list[Spectrum]:
         return if_above(steps(Z, layout), overfit) + if_above(layout.slopes(), 1.0)
 
 
-def measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
+def measure(Z: UnitColumns, layout: Layout, weights: Floats | None) -> Measured:
     """How smooth these columns of unit length are."""
     n, spectra = len(Z), _spectra(Z, layout)
     if not spectra:
@@ -376,8 +368,9 @@ def measure(Z: Floats, layout: Layout, weights: Floats | None) -> Measured:
     return Measured(layout, spectra, stretch, 1 + 1 / chance, False)
 
 
-def long_tail(Z: Floats, chance: float) -> float:
+def long_tail(Z: UnitColumns, chance: float) -> float:
     """How many times larger skewness makes the chance correlations of these unit columns."""
     # That of a correlation is the product of two variables' own, over the root of the effective rows.
-    skewness = len(Z) * np.abs(np.einsum("ij,ij,ij->j", Z, Z, Z)).mean() ** 2 * np.sqrt(chance)
+    cubes = np.concatenate([np.einsum("ij,ij,ij->j", part, part, part) for part in strips(Z)])
+    skewness = len(Z) * np.abs(cubes).mean() ** 2 * np.sqrt(chance)
     return float(1 + RISE_FOR_SKEWNESS * min(skewness, MOST_SKEWNESS))

@@ -58,7 +58,7 @@ class PlaceNull(SpatialNull):
         given._used = codes, times
         layout = None if self.on_map is None or len(present) < 3 else self.on_map._layout_of(present)
         with single_threaded_blas():
-            given._measured = _measure(Z, codes, times, layout, weights)
+            given._measured = _measure(Z[:, :], codes, times, layout, weights)
         return given
 
     def units(self, Z: Floats, groups: Integers | None) -> Units | None:

@@ -9,6 +9,7 @@ from eigenatlas.arrays import Floats
 from eigenatlas.linalg.null_eigenvalues import FEWEST_DRAWS, Dimensions, upper_percentiles
 from eigenatlas.parallel import blocks, in_threads
 from eigenatlas.spatial.null.bases import SMOOTH_VECTORS, Basis
+from eigenatlas.spatial.null.columns import UnitColumns, strips
 
 MOST_DRAWS = 500
 # The multiplications that all the draws together may take, unless the fewest take more.
@@ -35,24 +36,25 @@ class Spectrum:
     chance: float
 
     @classmethod
-    def of(cls, Z: Floats, basis: Basis) -> "Spectrum":
+    def of(cls, Z: UnitColumns, basis: Basis) -> "Spectrum":
         return cls._of(Z, basis, *basis.energies(Z), basis.bands[1])
 
-    def on(self, Z: Floats, vectors: Floats) -> "Spectrum":
+    def on(self, Z: UnitColumns, vectors: Floats) -> "Spectrum":
         """The same columns on other vectors. What those leave is taken to fill the bands in the same proportions."""
         basis = Basis(vectors, self.basis.walk)
-        coefficients = basis.split(Z)[0]
+        coefficients = np.hstack([basis.split(part)[0] for part in strips(Z)])
         left = (1 - (coefficients**2).sum(axis=0)).clip(0) / self.energies.sum(axis=0).clip(1e-12)
         return self._of(Z, basis, coefficients, self.energies * left, self.sizes)
 
     @classmethod
     def _of(
-        cls, Z: Floats, basis: Basis, coefficients: Floats, energies: Floats, sizes: Floats
+        cls, Z: UnitColumns, basis: Basis, coefficients: Floats, energies: Floats, sizes: Floats
     ) -> "Spectrum":
         some = slice(None, None, -(-Z.shape[1] // MOST_PAIRED))
         squares, banded = coefficients[:, some] ** 2, energies[:, some]
         # Variables that correlate are large along the same vectors, which would pass for smoothness.
-        shared = 2 * (Z[:, some].T @ Z[:, some]) ** 2
+        paired = Z[:, some]
+        shared = 2 * (paired.T @ paired) ** 2
         pairs = squares.T @ squares / (1 + shared) + (banded.T / sizes) @ banded
         pairs *= 1 + shared / (len(Z) + 1)
         others = pairs[~np.eye(len(pairs), dtype=bool)] if len(pairs) > 1 else pairs

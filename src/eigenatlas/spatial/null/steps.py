@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from eigenatlas.arrays import Floats, Integers
 from eigenatlas.spatial.null.bases import LANDMARKS, SMOOTH_VECTORS, Layout
+from eigenatlas.spatial.null.columns import UnitColumns
 
 # Borders are sought between this many patches, unless rows have so many links that it would be slow.
 MOST_PATCHES, MOST_LINKS_PER_ROW = 4096, 32
@@ -18,7 +19,7 @@ FEWEST_WITNESSES, MOST_WITNESSES = 5, 30
 NEAREST_PATCHES = 8
 
 
-def steps(Z: Floats, layout: Layout) -> Floats | None:
+def steps(Z: UnitColumns, layout: Layout) -> Floats | None:
     """Rows by orthonormal vectors. Each contrasts two adjacent regions of Ward's hierarchy along the links."""
     if Z.shape[1] < FEWEST_WITNESSES:
         return None
