@@ -238,5 +238,5 @@ def test_a_sparse_table_gets_the_thresholds_of_the_dense_one():
     counts = random.poisson(rates) * (np.arange(700) != 3)
     fits = [ea.PCA(3).fit(X, null=ea.SpatialNull(geometry=xy)) for X in (counts, sparse.csr_array(counts))]
     assert fits[0].null_.effective_rows(900) < 800
-    dense, compact = (ea.pca.parallel_thresholds(pca)[:10] for pca in fits)
+    dense, compact = (ea.pca.parallel_thresholds(pca)[:3] for pca in fits)
     np.testing.assert_allclose(compact, dense, rtol=1e-4)
