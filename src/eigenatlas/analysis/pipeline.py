@@ -28,6 +28,8 @@ def run(
         one_pass: Whether to read a streamed table again only if the sink or a finding insists.
     """
     method = workflow.method_for(settings)
+    if source.head.grid is not None:
+        workflow.refuse_shapes(settings)
     inputs = prepare(source, settings, method)
     inputs.notes += inputs.panel.notes(inputs.codebook)
     findings = workflow.findings_for(inputs)

@@ -27,6 +27,8 @@ from eigenatlas.linalg.rows import CELLS_PER_BLOCK, Columns
 from eigenatlas.parallel import blocks
 from eigenatlas.pca.sample import RowSample
 
+SUMMED_CELLS = 2**22
+
 
 def _is_plain(plan: Plan | None) -> bool:
     """Whether the values of the fit are the bands themselves."""
@@ -41,6 +43,13 @@ def summed_up(source: Source, work: FirstPass) -> PassSummary:
 
 
 def _summary(work: FirstPass, strip: Strip, key: BatchKey) -> PassSummary:
+    """A row of large tiles is summed in parts, so that its working copies stay small."""
+    size, width = strip.shape
+    parts = blocks(size, max(SUMMED_CELLS // width, 1))
+    return reduce(add, (_of_part(work, strip.part(part), (*key[:2], key[2] + part.start)) for part in parts))
+
+
+def _of_part(work: FirstPass, strip: Strip, key: BatchKey) -> PassSummary:
     """What ``work`` would give for the strip's table."""
     assert work.plan is not None
     names, size = work.plan.measured(Dataset(strip.table(slice(0)))).columns, strip.shape[0]
@@ -48,7 +57,7 @@ def _summary(work: FirstPass, strip: Strip, key: BatchKey) -> PassSummary:
     fitted = Strip(strip.bands[: len(names)], strip.stored[: len(names)], strip.hidden[: len(names)])
     fitted = fitted.with_gaps(work.plan.codebook.gaps)
     empty = np.array([fitted.empty(place) for place in range(len(names))])
-    used = ~empty.any(axis=0)
+    used = ~np.logical_or.reduce(empty)
     counts, count = np.array([np.count_nonzero(band) for band in empty]), int(np.count_nonzero(used))
     complete = [row if count == size else row[used] for row in fitted.stored]
     stored = Moments.of(Columns(complete))
@@ -86,7 +95,7 @@ def _ranges(strip: Strip, known: dict[str, Any], watched: list[str]) -> ValueRan
                 np.array([stored.min(), stored.max()], float) * bands[name].scale + bands[name].offset
             )
     ends.sort(axis=0)
-    ranges = ValueRanges(watched, *ends, np.zeros((len(watched), 10), np.intp), Counter())
+    ranges = ValueRanges(watched, ends[0], ends[1], np.zeros((len(watched), 10), np.intp), Counter())
     low, high = matches(ends, CONVENTIONAL)
     for place in np.flatnonzero((low & (ends[0] < 0)) | high | (ends[1] < 10)).tolist():
         band = bands[watched[place]]

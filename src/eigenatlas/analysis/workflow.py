@@ -74,6 +74,15 @@ class Workflow:
         spared = {each.name for each in self.findings if is_image and each.samples_images}
         return [each for each in needy if each.name not in spared]
 
+    def refuse_shapes(self, settings: SharedSettings) -> None:
+        """Refuse, for an image, the settings that need the rows' shapes or their neighbours."""
+        method, chosen = self.method_for(settings), settings.chosen()
+        needy = [Setting(self.selector, method.name)] * (method.needs_shapes or method.needs_weights)
+        needy += [Setting("null", "spatial")] * (chosen.get("null") == "spatial")
+        needy += [Setting(name) for name in ("weights", "regions", "compare") if name in chosen]
+        if needy:
+            raise InputError(needy[0], " is for points and polygons, and does not apply to an image.")
+
     def method_for(self, settings: SharedSettings) -> Method[Any]:
         """The method that the settings name, once it is sure that no option would have to be ignored."""
         methods = {method.name: method for method in self.methods}

@@ -54,7 +54,7 @@ def _equal(stored: Any, code: float) -> Mask:
         return stored == round(code) if is_whole else np.zeros(len(stored), bool)
     if HUGE < abs(code) < np.inf:
         # Headers round the limit of a number type to any number of digits.
-        return np.abs(stored / np.float64(code) - 1) < 1e-3
+        return stored <= np.float64(0.999 * code) if code < 0 else stored >= np.float64(0.999 * code)
     return stored == stored.dtype.type(code)
 
 
@@ -75,6 +75,14 @@ class Strip:
     @property
     def shape(self) -> tuple[int, int]:
         return self.stored.shape[::-1]
+
+    def part(self, pixels: slice) -> "Strip":
+        """Some of the pixels, uncopied."""
+        return Strip(
+            self.bands,
+            self.stored[:, pixels],
+            [None if mask is None else mask[pixels] for mask in self.hidden],
+        )
 
     def with_gaps(self, marks: Mapping[str, Sequence[str]]) -> "Strip":
         """The same, with further codes for no data in the bands of these names."""

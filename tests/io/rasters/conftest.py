@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import rasterio
 
+from eigenatlas.analysis import strips
 from eigenatlas.io.rasters import geotiff, image
 
 PLACE = {"crs": "EPSG:32632", "transform": rasterio.Affine(30, 0, 500_010.5, 0, -30, 5_300_000)}
@@ -43,6 +44,7 @@ def small_pieces(monkeypatch):
     """Many pieces, several batches in each, and tiles that neither lines up with."""
     monkeypatch.setattr(image, "PIECE_CELLS", 2_000)
     monkeypatch.setattr(image, "BATCH_CELLS", 600)
+    monkeypatch.setattr(strips, "SUMMED_CELLS", 1_100)
     monkeypatch.setattr(geotiff, "TILE", 16)
 
 

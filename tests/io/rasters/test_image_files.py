@@ -91,6 +91,12 @@ def test_no_band_is_taken_for_an_id_or_a_coordinate(save, cube):
     assert (analysis.variables, analysis.shapes) == (list(names[:4]), None)
 
 
+def test_flags_of_quality_are_left_out_unless_named(save, cube):
+    path = save("a.tif", cube, descriptions=("SR_B1", "aqua", "QA_PIXEL", "SCL", "Band 5"))
+    assert ea.analyze_file(path).variables == ["SR_B1", "aqua", "band_5"]
+    assert ea.analyze_file(path, "aqua,SCL").variables == ["aqua", "SCL"]
+
+
 def test_scale_offset_and_no_data_are_honoured(save, cube):
     cube[2, 3, 4] = 0
     path = save("a.tif", cube, nodata=0, scales=[0.5, 1, 2, 1, 1], offsets=[0, 0, -3, 0, 1])
@@ -158,6 +164,9 @@ def test_a_netcdf_variable_is_chosen_by_layer(tmp_path, cube, run):
     table = ea.read(tmp_path / "a.nc", layer="light")
     assert list(table)[:2] == ["450 nm", "550 nm"]
     assert_array_equal(table, pixels(cube) / 2)
+    flat = {name: light[place].drop_vars("wavelength") for place, name in enumerate(("blue", "green", "red"))}
+    xarray.Dataset(flat).to_netcdf(tmp_path / "b.nc", engine="scipy")
+    assert_array_equal(ea.read(tmp_path / "b.nc")[list(flat)], pixels(cube[:3]) / 2)
 
 
 def test_a_table_goes_before_a_picture_in_an_archive(save, cube, survey, tmp_path):
@@ -185,7 +194,16 @@ def test_envi_needs_all_its_data(tmp_path, cube, run):
 
 
 @pytest.mark.parametrize(
-    "option", ["--transpose", "--xy band_1,band_2", "--layer a", "--sheet a", "--join a.tif --on a"]
+    "option",
+    [
+        "--transpose",
+        "--xy band_1,band_2",
+        "--layer a",
+        "--sheet a",
+        "--regions 3",
+        "--method gwpca",
+        "--join a.tif --on a",
+    ],
 )
 def test_options_for_tables_are_refused(save, cube, run, option):
     save("a.tif", cube)

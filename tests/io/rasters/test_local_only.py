@@ -57,6 +57,15 @@ def test_a_local_description_of_a_service_is_refused(address, cube, save, tmp_pa
     assert run("fit b.tif").refused("Only local files")
 
 
+def test_overviews_elsewhere_are_refused(address, cube, save, tmp_path, run):
+    save("a.tif", cube)
+    item = f'<Metadata domain="OVERVIEWS"><MDI key="OVERVIEW_FILE">{address}/a.tif</MDI></Metadata>'
+    (tmp_path / "a.tif.aux.xml").write_text(f"<PAMDataset>{item}</PAMDataset>")
+    (tmp_path / "a.vrt").write_text(vrt("a.tif"))
+    assert run("fit a.vrt").refused("Only local files")
+    assert run("fit a.tif").status == 0
+
+
 def test_a_file_that_points_to_itself_is_refused(tmp_path, run):
     (tmp_path / "a.vrt").write_text(vrt("a.vrt"))
     assert run("fit a.vrt").refused("without end")

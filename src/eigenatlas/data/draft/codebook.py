@@ -24,9 +24,9 @@ from eigenatlas.data.draft.measurements import (
     Candidates,
     Extent,
     first_rows,
+    keep_bands,
     keep_measurements,
     keep_numeric,
-    keep_varying,
 )
 from eigenatlas.data.draft.panels import find_panel
 from eigenatlas.data.draft.roles import Roles, asked_variables, named_roles
@@ -87,9 +87,8 @@ def draft_codebook(
         usable = {*others.remaining, *(name for name, outright in asked.items() if outright)}
         roles[Role.VARIABLE], reasons = [name for name in asked if name in usable], others.reasons
     elif bands is None:
-        # No band of an image is an identifier, a coordinate or a year, whatever its name and values.
         asked, others = asked_variables(dataset, choices, said, roles, notes)
-        keep_varying(others, extent)
+        keep_bands(others, extent)
         usable = {*others.remaining, *(name for name, outright in asked.items() if outright)}
         roles[Role.VARIABLE] = [name for name in asked if name in usable]
         reasons = others.reasons | dict.fromkeys(others.remaining, "a band of the image")

@@ -1,5 +1,6 @@
 """Which columns are measurements, when the user has not said."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -28,6 +29,9 @@ USES_OF_TEXT = Note(
     *(" ", Setting("id"), " names the rows by such a column, ", Setting("group"), " colours them, "),
     *(Setting("supplementary"), " describes them, and ", Setting("categorical"), " fits it."),
 )
+
+# As Landsat, Sentinel-2 and their harmonised products name them.
+_FLAGS = re.compile(r"(?<![a-z])(b?qa|scl|f?mask|msk|udm|flags?)(?![a-z])", re.I)
 
 
 class Extent(NamedTuple):
@@ -97,6 +101,13 @@ def keep_varying(candidates: Candidates, extent: Extent) -> None:
     table, ends = candidates.dataset.table, pd.DataFrame() if extent.ranges is None else extent.ranges.ends()
     found = _without_variation(table, ends, first_rows(table), candidates.remaining)
     candidates.leave_out(dict(found), "having no variation")
+
+
+def keep_bands(candidates: Candidates, extent: Extent) -> None:
+    """Leave out an image's flags. No band is an identifier, a coordinate or a year, whatever its values."""
+    flags = [name for name in candidates.remaining if _FLAGS.search(name)]
+    candidates.leave_out(flags, "flags of quality", TO_USE)
+    keep_varying(candidates, extent)
 
 
 def keep_measurements(candidates: Candidates, extent: Extent) -> list[str]:

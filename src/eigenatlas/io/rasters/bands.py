@@ -22,9 +22,19 @@ def as_columns(bands: Sequence[Band], may_be_spectra: bool = True) -> tuple[list
             bands = sorted(bands, key=lambda band: band.wavelength or 0)
         names, are_spectra = _headings(bands), True
     else:
-        names = unique_names(band.name.strip() or f"band_{band.number}" for band in bands)
+        names = unique_names(_name(band) for band in bands)
         are_spectra = may_be_spectra and len(bands) >= MANY_BANDS
     return [replace(band, name=name) for band, name in zip(bands, names, strict=True)], are_spectra
+
+
+def _name(band: Band) -> str:
+    """A name that only counts is spelt one way, so that a model finds its bands in another format too."""
+    name = band.name.strip()
+    return (
+        f"band_{band.number}"
+        if name.casefold() in ("", f"band {band.number}", f"band{band.number}")
+        else name
+    )
 
 
 def _headings(bands: Sequence[Band]) -> list[str]:

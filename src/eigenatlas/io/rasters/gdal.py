@@ -61,18 +61,20 @@ def require_local(path: Path, name: str, depth: int = 0) -> list[Path]:
         # GDAL takes any file for a VRT that has this near its start.
         is_virtual = b"<VRTDataset" in stream.read(1024).partition(b"\0")[0]
     named = _sources(path, name) if is_virtual else []
-    masks = [
-        each for suffix in (".msk", ".MSK", ".ovr", ".OVR") if (each := Path(f"{path}{suffix}")).is_file()
-    ]
+    beside = {f"{path.name}{suffix}".lower() for suffix in (".msk", ".ovr")}
+    masks = [each for each in path.parent.iterdir() if each.name.lower() in beside]
     found = [
         each for source in dict.fromkeys(named + masks) for each in require_local(source, name, depth + 1)
     ]
     if depth and not is_virtual:
         with environment(name) as rasterio:
             try:
-                rasterio.io.DatasetReader(str(path), driver=DRIVERS).close()
+                with rasterio.io.DatasetReader(str(path), driver=DRIVERS) as dataset:
+                    elsewhere = dataset.get_tag_item("OVERVIEW_FILE", "OVERVIEWS")
             except rasterio.errors.RasterioError:
                 raise _refusal(name, path.name, "is no image that holds its own pixels") from None
+        if elsewhere:
+            raise _refusal(name, path.name, "keeps its overviews somewhere else")
     return [path, *found]
 
 
@@ -99,6 +101,8 @@ def _sources(path: Path, name: str) -> list[Path]:
         is_plain = attributes.get("subclass", "").lower() in _PLAIN_KINDS and attributes.keys().isdisjoint(
             _POINTERS
         )
+        relative = attributes.get("relativetovrt", "0")
+        is_plain &= relative in ("0", "1") and attributes.get("key", "").lower() != "overview_file"
         if not is_plain or tag in (
             "openoptions",
             "rpctransformer",
@@ -111,7 +115,7 @@ def _sources(path: Path, name: str) -> list[Path]:
         if tag != "mdi" and _ADDRESS.search(text_in) and (tag in _POINTERS or "[" not in text_in):
             raise _refusal(name, text_in.strip(), "is an address")
         if tag in _POINTERS:
-            source = Path(path.parent if attributes.get("relativetovrt") == "1" else "", text_in)
+            source = Path(path.resolve().parent if relative == "1" else "", text_in)
             if re.match(r"\s|\w{2,}:|.*<", text_in) or not source.is_file():
                 raise _refusal(name, text_in, "is no file here")
             named.append(source.absolute())

@@ -145,7 +145,7 @@ def _grid(array: Any) -> Grid:
     if len(axes) < 2:
         return Grid(*array.shape[1:])
     (down, top), (across, left) = axes
-    return Grid(*array.shape[1:], (across, 0.0, left, 0.0, down, top), crs)
+    return Grid(array.shape[1], array.shape[2], (across, 0.0, left, 0.0, down, top), crs)
 
 
 def on_grid(analysis: Any, grid: Grid) -> Any:

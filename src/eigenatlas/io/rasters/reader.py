@@ -130,29 +130,46 @@ def open_image(file: LocalFile, options: ReadOptions) -> ImageFile:
     for name in ("xy", "crs"):
         if getattr(options, name) is not None:
             raise InputError(Setting(name), f" does not apply to {file.name}, an image. Leave it out.")
-    if not file.path.is_dir():
-        image = _described(file.path, file.name, file.layer)
-    elif len(paths := files.band_files(file.path)) == 1:
-        image = _described(paths[0], paths[0].name, None)
+    paths = files.band_files(file.path) if file.path.is_dir() else [file.path]
+    if len(paths) == 1:
+        image = _in_file(paths[0], paths[0].name if file.path.is_dir() else file.name, file.layer)
     else:
-        image = _stacked([_described(path, path.name, None) for path in paths], file.name)
+        images = [_in_file(path, path.name, None) for path in paths]
+        _require_one_grid(images, file.name)
+        image = _stacked(images, _own_parts([path.stem for path in paths]), f"files in {file.name}")
     bands, are_spectra = as_columns(image.bands, image.are_spectra)
     return replace(
         image, bands=[band.with_gaps(options.gap_marks) for band in bands], are_spectra=are_spectra
     )
 
 
-def _described(path: Path, name: str, layer: str | int | None) -> ImageFile:
+def _in_file(path: Path, name: str, layer: str | int | None) -> ImageFile:
     """One file, under its own names for its bands. ``are_spectra`` says so far only that they may be."""
     path = files.data_file(path)
     require_local(path, name)
-    target = _variable(path, name, layer)
+    if not (variables := _variables(path, name)):
+        if layer is not None:
+            raise InputError(
+                Setting("layer"), f" does not apply to {name}, which is one image. Leave it out."
+            )
+        return _described(str(path), name)
+    chosen = variables if layer is None else [choose(layer, variables, "variable", name)]
+    images = [_described(f'NETCDF:"{path}":{variable}', name) for variable in chosen]
+    if len(images) == 1:
+        return images[0]
+    if all(len(image.bands) == 1 and image.grid == images[0].grid for image in images):
+        return _stacked(images, chosen, f"variables of {name}")
+    shown = listed(map(repr, variables), limit=12)
+    raise InputError(f"{name} holds {len(variables)} variables: {shown}. ", Setting("layer"), " chooses one.")
+
+
+def _described(target: str, name: str) -> ImageFile:
     with opened(target, name) as dataset:
         if any("complex" in kind for kind in dataset.dtypes):
             raise InputError(f"{name} holds complex numbers. Save their amplitude, and analyse that.")
         header = {key.lower(): value for key, value in dataset.tags(ns="ENVI").items()}
         if header and "file_compression" not in header:
-            _require_all_bytes(dataset, path, name, int(header.get("header_offset", 0)))
+            _require_all_bytes(dataset, Path(target), name, int(header.get("header_offset", 0)))
         colours = [each.name for each in dataset.colorinterp]
         alpha = _alpha(dataset, colours)
         flags = {flag.name for flag in dataset.mask_flag_enums[0]}
@@ -184,26 +201,16 @@ def _alpha(dataset: Any, colours: list[str]) -> int | None:
     return number if ((values == 0) | (values == values.max())).mean() > 0.5 else None
 
 
-def _variable(path: Path, name: str, layer: str | int | None) -> str:
-    """What GDAL is to open: the file, or one variable of a NetCDF file."""
+def _variables(path: Path, name: str) -> list[str]:
+    """The variables of a NetCDF file, without those that place its pixels."""
     with opened(str(path), name) as dataset:
         if dataset.driver != "netCDF":
-            if layer is not None:
-                raise InputError(
-                    Setting("layer"), f" does not apply to {name}, which is one image. Leave it out."
-                )
-            return str(path)
-        listed_names = (
-            value for key, value in dataset.tags(ns="SUBDATASETS").items() if key.endswith("NAME")
-        )
-        variables = [each.rpartition(":")[2] for each in listed_names]
-        variables = variables or [dataset.tags(1)["NETCDF_VARNAME"]]
-    if layer is None and len(variables) > 1:
-        shown = listed(map(repr, variables), limit=12)
-        raise InputError(
-            f"{name} holds {len(variables)} variables: {shown}. ", Setting("layer"), " chooses one."
-        )
-    return f'NETCDF:"{path}":{variables[0] if layer is None else choose(layer, variables, "variable", name)}'
+            return []
+        targets = [value for key, value in dataset.tags(ns="SUBDATASETS").items() if key.endswith("NAME")]
+        names = [each.rpartition(":")[2] for each in targets] or [dataset.tags(1)["NETCDF_VARNAME"]]
+    return [
+        each for each in names if not re.search("(^|/)(lat|lon|latitude|longitude)$|_bo?u?nds$", each, re.I)
+    ] or names
 
 
 def _require_all_bytes(dataset: Any, path: Path, name: str, offset: int) -> None:
@@ -241,8 +248,8 @@ def _bands(dataset: Any, header: dict[str, str], colours: list[str]) -> list[Ban
     return bands
 
 
-def _stacked(images: list[ImageFile], name: str) -> ImageFile:
-    """The files of a folder as one image, whose bands are named by what differs between the files' names."""
+def _require_one_grid(images: list[ImageFile], name: str) -> None:
+    """Refuse a folder whose files are not the bands of one image."""
     names = [image.parts[0].name for image in images]
     if several := [own for own, image in zip(names, images, strict=True) if len(image.bands) > 1]:
         raise InputError(
@@ -258,16 +265,21 @@ def _stacked(images: list[ImageFile], name: str) -> ImageFile:
                 f"The bands in {name} are on different grids: {names[0]} and {own} {difference}. Resample them to "
                 "one grid, as gdalbuildvrt -separate does, or move the others out of the folder."
             )
-    stems = [Path(own).stem for own in names]
+
+
+def _own_parts(stems: list[str]) -> list[str]:
+    """The names without the words that they all begin with."""
     starts = (stems[0][: mark.end()] for mark in re.finditer(r"[\W_]", stems[0]))
     shared = max((each for each in starts if all(stem.startswith(each) for stem in stems)), default="")
-    bands = [
-        replace(image.bands[0], name=stem.removeprefix(shared), file=place)
-        for place, (stem, image) in enumerate(zip(stems, images, strict=True))
-    ]
-    read = f"Read the {len(bands)} files in {name} as the bands {listed((band.name for band in bands), 20)}."
+    return [stem.removeprefix(shared) for stem in stems]
+
+
+def _stacked(images: list[ImageFile], names: list[str], what: str) -> ImageFile:
+    """Images of one band each as the bands of one."""
+    bands = [replace(image.bands[0], name=names[place], file=place) for place, image in enumerate(images)]
+    read = f"Read the {len(bands)} {what} as the bands {listed(names, 20)}."
     notes = (read, *(note for image in images for note in image.notes))
-    return replace(first, bands=bands, notes=notes, parts=[image.parts[0] for image in images])
+    return replace(images[0], bands=bands, notes=notes, parts=[image.parts[0] for image in images])
 
 
 def _difference(first: Grid, second: Grid) -> str:
