@@ -14,6 +14,7 @@ nav:
       - A regional index: tutorials/regional-index.md
       - A wealth index: tutorials/wealth-index.md
       - Spectra: tutorials/spectra.md
+      - An image: tutorials/images.md
       - Eigenvector maps: tutorials/eigenvector-maps.md
       - A large table: tutorials/large-table.md
   - Guide:
@@ -27,6 +28,7 @@ nav:
       - The report: report.md
       - PCA in the library: pca.md
       - Spectra: spectra.md
+      - Images: images.md
       - Spatial weights: weights.md
       - Autocorrelation: autocorrelation.md
       - Years and repeated places: periods.md

@@ -92,7 +92,7 @@ def _unfitted(inputs: Inputs[Settings], variables: pd.Index, named: bool) -> PCA
     naming = naming_options(settings, list(variables), inputs.codebook.directions)
     rule = SHARE_FOR_SPECTRA if is_spectra or not inputs.knows_chance else "parallel"
     is_count = isinstance(settings.components, Integral)
-    fewest = FEWEST_SHOWN if inputs.pixels is None else FEWEST_IMAGES
+    fewest = FEWEST_SHOWN if inputs.dataset.grid is None else FEWEST_IMAGES
     return PCA(
         rule if settings.components is None else settings.components,
         scale=scale_for(inputs.plan, settings, variables),

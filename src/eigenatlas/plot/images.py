@@ -17,7 +17,8 @@ from eigenatlas.plot.frame import Frame
 from eigenatlas.plot.keys import Legend, stroke, swatch
 from eigenatlas.plot.text import printable
 
-SIDE = 300.0
+# In points. An image that is shown alone grows with its pixels, up to the width of a page.
+SIDE, PAGE = 300.0, 560.0
 # An image's edges would show the steps of a map's coarser scale.
 IMAGE_SHADES = 127
 CHANNELS = ("#ff0000", "#00ff00", "#0000ff")
@@ -66,7 +67,7 @@ def value_image(values: Any, title: str = "", axes: ImageAxes | None = None, ax:
     classes = Classes.scaled(image.ravel(), low, high, colors.value_colors(low, high, IMAGE_SHADES), title)
     assert classes.bar is not None
     bar = replace(classes.bar, missing=NO_VALUE if classes.bar.missing else "")
-    return _draw(_painted(classes, image.shape), axes, ax).finish(key=bar)
+    return _draw(_painted(classes, image.shape), axes, ax, SIDE).finish(key=bar)
 
 
 def composite_image(
@@ -175,7 +176,7 @@ def odd_classes(image: Floats) -> Classes:
 
 
 def _checked(values: Any, dimensions: int) -> Floats:
-    image = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+    image: Floats = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     if image.ndim != dimensions or not image.size:
         wanted = "lines × columns" + " × components" * (dimensions == 3)
         raise InputError(f"This image must be {wanted}, not of shape {image.shape}.")
@@ -197,10 +198,11 @@ def _legend(classes: Classes, title: str) -> Legend:
     return Legend([(swatch(look.color), look.name) for look in classes.looks], title)
 
 
-def _draw(pixels: NDArray[np.uint8], axes: ImageAxes | None, ax: Axes | None) -> Frame:
+def _draw(pixels: NDArray[np.uint8], axes: ImageAxes | None, ax: Axes | None, most: float = PAGE) -> Frame:
     axes = axes or ImageAxes((-0.5, pixels.shape[1] - 0.5, pixels.shape[0] - 0.5, -0.5))
     left, right, bottom, top = axes.extent
-    frame = Frame(ax, SIDE, SIDE)
+    side = min(max(SIDE, 0.75 * max(pixels.shape)), most)
+    frame = Frame(ax, side, side)
     # Without interpolation, SVG and PDF keep the pixels themselves.
     frame.ax.imshow(pixels, extent=axes.extent, origin="upper", interpolation="none", aspect=axes.aspect)
     spans = abs(right - left), abs(top - bottom) * axes.aspect

@@ -57,6 +57,7 @@ class MnfMethod(SpatialMethod[Settings]):
         return partial(Differences.of_lines, width=inputs.pixels.grid.width)
 
     def fit(self, inputs: Inputs[Settings], /) -> ComponentFit:
+        from eigenatlas.analysis.ordinary_pca import FEWEST_IMAGES
         from eigenatlas.spatial.mnf.cubes import Cube
 
         pca, totals = self.ordinary_pca(inputs), inputs.totals
@@ -70,7 +71,7 @@ class MnfMethod(SpatialMethod[Settings]):
         count = pca.n_components_
         if inputs.settings.components is None:
             fit.fit_moments(*moments, inputs.values.columns)
-            count = min(max(_clear(fit), pca.min_components), fit.n_components_)
+            count = min(max(_clear(fit), pca.min_components, FEWEST_IMAGES), fit.n_components_)
             chose = "Kept the MNF components that have more signal than noise, and at least three. "
             inputs.notes.append(Note(chose, Setting("components"), " takes a count."))
         fit.set_params(n_components=count, orient=shared["orient"], names=shared["names"])

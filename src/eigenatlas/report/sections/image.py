@@ -11,6 +11,7 @@ from eigenatlas import plot
 from eigenatlas.analysis.findings.image import MOST_IMAGES, Picture
 from eigenatlas.phrases import listed
 from eigenatlas.plot.components import component_title
+from eigenatlas.plot.images import SIDE
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
 from eigenatlas.report.subject import Subject
 
@@ -30,7 +31,7 @@ def section(subject: Subject) -> Section:
         caption = (
             f"{names[0]} in red, {names[1]} in green and {names[2]} in blue. Pixels of like colour are alike."
         )
-        blocks.append(Figure("composite", caption + reduction(picture), composite))
+        blocks.append(Figure("composite", caption + reduction(picture), composite, _is_large(picture)))
     for position in range(min(len(names), MOST_IMAGES)):
         caption = f"The scores of {names[position]}.{reduction(picture)}"
         blocks.append(Figure(f"image-{position + 1}", caption, partial(component, position)))
@@ -53,6 +54,7 @@ def odd_figure(picture: Picture) -> Figure:
         "odd-image",
         caption,
         lambda ax: plot.odd_image(picture.layers["oddness"], marked, axes_of(picture), ax),
+        _is_large(picture),
     )
 
 
@@ -62,6 +64,7 @@ def class_figure(picture: Picture, noun: str) -> Figure:
         f"{noun}-image",
         f"Where each {noun} lies.{reduction(picture)}",
         lambda ax: plot.category_image(picture.classes[noun], noun.capitalize(), axes_of(picture), ax),
+        _is_large(picture),
     )
 
 
@@ -81,6 +84,11 @@ def axes_of(picture: Picture) -> "plot.ImageAxes":
 def reduction(picture: Picture) -> str:
     """What to add to a caption, if the image is reduced."""
     return f" Reduced to 1 pixel in {picture.step} each way." if picture.step > 1 else ""
+
+
+def _is_large(picture: Picture) -> bool:
+    """Whether half a page would be too narrow for its pixels."""
+    return 0.75 * max(picture.layers["scores"].shape[:2]) > SIDE
 
 
 def _sentences(picture: Picture, components: int) -> Iterator[str]:

@@ -7,7 +7,9 @@ from eigenatlas.report.sections.spatial_method import method_section
 from eigenatlas.report.subject import Subject
 
 FURTHER_EIGENVALUES = 7
-WHAT_FOLLOWS = "The images above and the sections below show these components. The first need not hold the most variance."
+WHAT_FOLLOWS = (
+    "The images and the later sections show these components. The first need not hold the most variance."
+)
 
 
 def section(subject: Subject) -> Section:

@@ -159,6 +159,7 @@ function spectrumView({ bands }, selection) {
   const stretches = [0, ...breaks].map((start, k) => range((breaks[k] ?? names.length) - start).map((band) => start + band));
   const [plot, key, all] = [div("ea-curves"), div("ea-key"), bandStatistics(bands, selection.known)];
   const axes = axesAround(plot);
+  axes.node.classList.toggle("ea-named", !bands.positions);
   let own;
 
   selection.watch(() => {
