@@ -170,3 +170,16 @@ def test_income_per_head_is_not_told_to_be_divided_again():
     notes = " ".join(ea.analyze(table.assign(income=random.lognormal(10, 0.3, 200).round())).notes)
     assert "people under per for the counts only, and not for income" in notes
     assert "per=" not in notes
+
+
+def test_a_surveys_clusters_are_resampled_whole():
+    random, cluster = np.random.default_rng(0), np.repeat(np.arange(1, 41), 12)
+    values = random.normal(size=(40, 1))[cluster - 1] * 2 + random.normal(size=(480, 3))
+    table = pd.DataFrame({"HH1": cluster, "HH2": np.tile(np.arange(1, 13), 40)})
+    table[["rooms", "land", "cattle"]] = values
+    found, asked, single = (
+        ea.analyze(table, resamples=200, **options).bootstrap.eigenvalues.loc["PC1"]
+        for options in ({}, {"resample_by": "HH1"}, {"exclude": "HH1"})
+    )
+    assert found.equals(asked)
+    assert found["high"] - found["low"] > 2 * (single["high"] - single["low"])

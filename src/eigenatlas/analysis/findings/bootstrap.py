@@ -33,7 +33,7 @@ class BootstrapFinding(Finding["Analysis", "toolkit.Bootstrap"]):
         return "resamples" in inputs.method.takes and inputs.settings.resamples != 0 and inputs.knows_chance
 
     def compute(self, analysis: Analysis, /) -> toolkit.Bootstrap | None:
-        settings, rows, by = analysis.settings, analysis.fit_rows, analysis.roles.resample_by
+        settings, rows = analysis.settings, analysis.fit_rows
         if not (resamples := settings.resamples or _unasked(analysis)):
             return None
         groups = analysis.resampled_groups
@@ -48,7 +48,7 @@ class BootstrapFinding(Finding["Analysis", "toolkit.Bootstrap"]):
                 seed=settings.seed,
             )
         except InputError as error:
-            if settings.resamples is not None or by is not None:
+            if settings.resamples is not None or settings.resample_by is not None:
                 raise
             analysis.notes.append(Note("Drew no bootstrap intervals. ", error.note))
             return None
@@ -68,7 +68,7 @@ def _unasked(analysis: Analysis) -> int:
     budget = 1.0 if analysis.inputs.plan.bands is None else BUDGET_FOR_SPECTRA
     if resamples := toolkit.affordable_resamples(analysis.pca, budget):
         return resamples
-    if analysis.roles.resample_by or analysis.settings.ranked:
+    if analysis.settings.resample_by or analysis.settings.ranked:
         return FEWEST_RESAMPLES
     analysis.notes.append(
         Note("Drew no bootstrap intervals, which are slow on a table this large. ", remedy, " does.")

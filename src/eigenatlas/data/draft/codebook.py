@@ -19,6 +19,7 @@ from eigenatlas.data.codebook import (
 from eigenatlas.data.codebook_table import by_column
 from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.draft import surveys
+from eigenatlas.data.draft.identifiers import NUMBERS_CLUSTERS
 from eigenatlas.data.draft.kinds import check_kinds, find_categories, take_text_as_categories, with_kinds
 from eigenatlas.data.draft.measurements import (
     Candidates,
@@ -119,6 +120,7 @@ def draft_codebook(
         )
         questions += find_categories(sample, entries, roles, others, can_fit=choices.kinds is not None)
         questions += _find_weights(sample, roles, choices, others)
+        _find_clusters(roles, others)
         _find_errors(dataset, entries, roles)
         if choices.kinds is not None:
             plain = (entries[name] for name in roles[Role.VARIABLE] if entries[name].kind in ("", NUMBER))
@@ -221,6 +223,15 @@ def _find_weights(
     weighed = f"Weighed the rows by {found[0]}, which is named as survey weights are. "
     others.notes.append(Note(weighed, Setting("exclude", found[0]), " counts every row once."))
     return []
+
+
+def _find_clusters(roles: Roles, others: Candidates) -> None:
+    """Households of one cluster are alike, so intervals that drew them one by one would be too narrow."""
+    found = [name for name, reason in others.reasons.items() if reason.endswith(NUMBERS_CLUSTERS)]
+    if found and roles.get(Role.CLUSTER) == [] and not roles.get(Role.PLACE):
+        roles[Role.CLUSTER] = found
+        drawn = f"Took {found[0]} for a survey's clusters, which any bootstrap draws whole. "
+        others.notes.append(Note(drawn, Setting("exclude", found[0]), " draws single rows."))
 
 
 def _find_errors(dataset: Dataset, entries: dict[str, Entry], roles: Roles) -> None:

@@ -58,6 +58,7 @@ QUANTITY_WORDS = frozenset(
 # Before one, so do these: lines_of_code, sales_per_id.
 LINKING_WORDS = frozenset(["of", "per", "with", "without"])
 # With fewer rows than this, a run of numbers or a shared ending can be chance.
+NUMBERS_CLUSTERS = "numbers groups of rows"
 ROWS_FOR_PATTERNS = 10
 
 
@@ -148,7 +149,7 @@ def _nested_counters(whole: dict[str, Floats]) -> dict[str, str]:
             and (np.diff(members)[steps == 0] > 0).all()
             and (np.diff(members)[steps > 0] < 0).mean() > 0.5
         ):
-            return {outer: "numbers groups of rows", inner: f"numbers the rows within {outer}"}
+            return {outer: NUMBERS_CLUSTERS, inner: f"numbers the rows within {outer}"}
     return {}
 
 
