@@ -42,11 +42,14 @@ class MnfMethod(SpatialMethod[Settings]):
 
     def check_columns(self, inputs: Inputs[Settings], /) -> None:
         if inputs.pixels is None:
-            raise InputError(
+            needs = Note(
                 Setting("method", self.name),
-                " needs an image, or spectra whose columns x and y form a grid and which are read whole. "
-                "For rows with shapes, ",
-                Note(Setting("method", "multispati"), " does the like."),
+                " needs an image, or spectra whose columns x and y form a grid. ",
+            )
+            if not inputs.is_whole:
+                raise InputError(needs, "Those must be read whole, with ", Setting("stream", False), ".")
+            raise InputError(
+                needs, "For rows with shapes, ", Setting("method", "multispati"), " does the like."
             )
         super().check_columns(inputs)
 

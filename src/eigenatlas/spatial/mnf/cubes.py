@@ -63,7 +63,8 @@ class Cube:
         """Runs of rows. Those of Dask's array are its chunks, so that each is computed about once."""
         rows, columns, bands = self.values.shape
         chunk = getattr(self.values, "chunksize", (1,))[0]
-        return blocks(rows, max(CELLS_PER_STRIP // (columns * bands), chunk, 8))
+        # A small image is still shared among threads.
+        return blocks(rows, max(min(CELLS_PER_STRIP // (columns * bands), -(-rows // 2)), chunk, 8))
 
     def read(self, rows: slice) -> Floats:
         """Some rows in their own type, or as floats if NaN is needed for gaps. They may be a view."""
