@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_array
 from sklearn.utils.estimator_checks import check_estimator
 
 import eigenatlas as ea
@@ -57,6 +58,14 @@ class FirstColumnEigenvectors(ea.AttributeEigenvectors):
         return super().fit(column, y, weights=line(X))
 
 
+class MNFOfTwoLines(ea.MNF):
+    """An image of two lines, each of which holds the table's rows."""
+
+    def fit(self, X, y=None):
+        line = check_array(X, ensure_all_finite="allow-nan", ensure_min_samples=2, ensure_min_features=2)
+        return super().fit(np.stack([line, line]), y)
+
+
 BAD_CELL = {
     "check_dtype_object": "It wants a TypeError for a cell that is no number. Bad input is an InputError."
 }
@@ -84,6 +93,8 @@ CASES = [
     (ea.PCA("parallel", rotation="varimax", whiten=True, missing="impute"), {}),
     (ea.RobustPCA(), {}),
     (ea.RobustPCA(1, missing="impute"), {}),
+    (ea.FAMD(), {}),
+    (MNFOfTwoLines(1), {}),
     (MultispatiOnALine(1, 1), {}),
     (MultispatiOnALine(1, 1, missing="drop"), {}),
     (PlacedGWPCA(1, 50.0, adaptive=False), {}),

@@ -26,6 +26,10 @@ class InputError(ValueError):
         return self.args[0]
 
 
+class ColumnValuesError(InputError):
+    """The columns exist, but their values do not suit. In a streamed table, later rows may change that."""
+
+
 @contextmanager
 def errors_worded(spelling: Spelling) -> Iterator[None]:
     """Spell the settings in this way in any `InputError` that the block raises."""

@@ -140,7 +140,7 @@ def test_a_labelled_file_names_its_categories_and_its_model_reads_codes(homes, t
         ea.read(tmp_path / "homes.dta"), "rooms,water", group="water", index="1", resamples=0
     )
     assert "water = River" in analysis.sentences("meaning")[0]
-    assert "Rank 1 means the highest score, and PC1 rises with" in " ".join(analysis.sentences("ranking"))
+    assert "Rank 1 means the highest score: PC1 rises with" in " ".join(analysis.sentences("ranking"))
     assert_allclose(analysis.model.project(homes), analysis.scores)
 
 

@@ -111,7 +111,10 @@ def test_two_weights_need_a_choice_and_a_bodys_weight_is_a_variable(survey):
 
 def test_gapminders_year_is_the_time(data):
     analysis = ea.analyze(ea.read(data / "gapminder.csv"), resamples=0)
-    assert (analysis.variables, cells(analysis, "role")["year"]) == (["pop", "lifeExp", "gdpPercap"], "time")
+    assert (analysis.variables, cells(analysis, "role")["year"]) == (
+        ["pop", "lifeExp", "gdpPercap"],
+        "id time",
+    )
 
 
 @pytest.mark.parametrize(

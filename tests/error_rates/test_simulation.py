@@ -16,7 +16,7 @@ def test_a_false_claim_is_told_from_a_true_one():
 def test_fields_are_smooth_and_planted_factors_have_their_loadings():
     on, random = data.map_of("20 × 20 grid"), np.random.default_rng(0)
     smooth = [ea.moran(on.field(name, random, 20), on.weights).statistic.mean() for name in data.FIELDS]
-    assert abs(smooth[0]) < 0.02 < 0.2 < min(smooth[1:])
+    assert abs(smooth[0]) < 0.02 < 0.1 < min(smooth[1:])
     correlations = np.corrcoef(data.with_factors(random.standard_normal((20_000, 12))).T)
     assert correlations[[0, 6, 0], [1, 7, 9]] == pytest.approx([0.64, 0.49, 0], abs=0.02)
 

@@ -23,7 +23,6 @@ from eigenatlas.analysis.steps import Step
 from eigenatlas.analysis.steps.registry import steps_for
 from eigenatlas.analysis.strips import summed_up
 from eigenatlas.data.codebook import NUMBER, PART, Role
-from eigenatlas.data.dataset import ColumnValuesError
 from eigenatlas.data.draft.codebook import draft_codebook, what_is_said
 from eigenatlas.data.draft.measurements import Extent
 from eigenatlas.data.frames import is_numeric
@@ -31,7 +30,7 @@ from eigenatlas.data.gaps import extremes
 from eigenatlas.data.parsing import as_read_by
 from eigenatlas.data.reshape import refuse_long, refuse_matrix
 from eigenatlas.data.source import Source
-from eigenatlas.errors import InputError
+from eigenatlas.errors import ColumnValuesError, InputError
 from eigenatlas.notes import joined
 
 # The reading, the roles and each step settle in turn, so only a file that keeps changing needs more.

@@ -13,7 +13,7 @@ from eigenatlas.data.grid import Grid
 from eigenatlas.data.originals import FileRows, Originals, Spelling, spread
 from eigenatlas.data.reshape import long_columns, widen
 from eigenatlas.data.shapes import shapes_of
-from eigenatlas.errors import InputError
+from eigenatlas.errors import ColumnValuesError, InputError
 from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
 from eigenatlas.spectra.arrangement import Arrangement
@@ -22,10 +22,6 @@ from eigenatlas.spectra.transposed import SAMPLE
 
 # Text with this many rows is judged by them alone, before every cell is tried as a number.
 ROWS_TO_JUDGE_TEXT = 200
-
-
-class ColumnValuesError(InputError):
-    """The columns exist, but their values do not suit. In a streamed table, later rows may change that."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_array
 
 from eigenatlas.arrays import Floats, is_lazy
 from eigenatlas.errors import InputError
@@ -205,7 +206,9 @@ class FAMD(PCA):
         frame = _as_frame(X)
         if not hasattr(X, "columns") or self.columns_.equals(pd.RangeIndex(frame.shape[1])):
             if frame.shape[1] != len(self.columns_):
-                raise InputError(f"X has {frame.shape[1]} columns, and the fit {len(self.columns_)}.")
+                raise InputError(
+                    f"X has {frame.shape[1]} features, but FAMD is expecting {len(self.columns_)} features as input."
+                )
             frame = frame.set_axis(self.columns_, axis="columns")
         require_columns(self.columns_, frame.columns)
         return self._encoded(frame[self.columns_], X.index if isinstance(X, pd.DataFrame) else None)
@@ -257,8 +260,14 @@ def _holds_quantities(column: pd.Series) -> bool:
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
-    if is_lazy(X) or not (hasattr(X, "columns") or np.ndim(np.asarray(X, dtype=object)) == 2):
-        raise InputError("A FAMD takes a table of rows and columns in memory.")
+    if is_lazy(X):
+        raise InputError("A FAMD takes a table in memory.")
+    if not hasattr(X, "columns"):
+        try:
+            # Objects, or a list's numbers would become text like its words.
+            X = check_array(X, dtype=object if isinstance(X, list) else None, ensure_all_finite=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from error
     frame = pd.DataFrame(X.to_pandas() if hasattr(X, "to_pandas") else X, copy=False)
     refuse_repeats(frame.columns)
     if not frame.shape[1]:

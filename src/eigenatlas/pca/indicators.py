@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from eigenatlas.arrays import Floats, Integers, Mask
-from eigenatlas.errors import InputError
+from eigenatlas.errors import ColumnValuesError, InputError
 from eigenatlas.notes import Setting
 from eigenatlas.phrases import listed
 
@@ -233,7 +233,7 @@ def _refuse_identifier(name: Hashable, categories: int, rows: int) -> None:
         count = f"{min(categories, 10 * TOO_MANY_CATEGORIES):,}" + " or more" * (
             categories >= 10 * TOO_MANY_CATEGORIES
         )
-        raise InputError(
+        raise ColumnValuesError(
             f"The column {name!r} has {count} different values, so it is probably an identifier or a quantity, and "
             "not a set of categories. Leave it out, merge its values into fewer, or name the rows by it with ",
             Setting("id"),

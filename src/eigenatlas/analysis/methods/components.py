@@ -91,8 +91,8 @@ class ComponentMethod(Method[S]):
     def check_columns(self, inputs: Inputs[S], /) -> None:
         from eigenatlas.analysis.nulls import refuse_chance
         from eigenatlas.analysis.rows import require_enough_rows
-        from eigenatlas.data.dataset import ColumnValuesError
         from eigenatlas.data.shapes import require_shapes
+        from eigenatlas.errors import ColumnValuesError
 
         require_enough_rows(inputs.total_rows)
         refuse_chance(inputs)

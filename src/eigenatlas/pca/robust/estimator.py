@@ -39,8 +39,8 @@ class RobustPCA(PCA):
         >>> random = np.random.default_rng(0)
         >>> X = random.normal(size=(100, 1)) + 0.3 * random.normal(size=(100, 3))
         >>> X[:4] = [20, -20, 0] + random.normal(size=(4, 3))
-        >>> ea.PCA(1).fit(X).components_.round(1).tolist()
-        [[0.7, -0.7, 0.0]]
+        >>> ea.PCA(1).fit(X).loadings_.abs().round(1)["PC1"].tolist()
+        [0.7, 0.7, 0.0]
         >>> robust = ea.RobustPCA(1).fit(X)
         >>> robust.components_.round(1).tolist(), np.flatnonzero(robust.outliers_).tolist()
         ([[0.6, 0.6, 0.6]], [0, 1, 2, 3])

@@ -92,6 +92,11 @@ class MNF(Components):
         self.orient = orient
         self.names = names
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse, tags.input_tags.three_d_array = False, True
+        return tags
+
     def fit(self, X: Any, y: Any = None) -> Self:  # noqa: ARG002
         """Find the components of an image, which is read in strips and never copied whole.
 
@@ -191,7 +196,7 @@ class MNF(Components):
             (4, 10, 2)
         """
         self.require_fit()
-        if np.ndim(X) == 2:
+        if (X.ndim if hasattr(X, "ndim") else np.asarray(X).ndim) < 3:
             return self._scores(self.table_of(X).matrix)
         cube = self._with_own_bands(Cube.of(X))
         scores = np.empty((*cube.values.shape[:2], self.n_components_))
