@@ -38,7 +38,8 @@ def with_kinds(
     unassigned = {
         name: each.kind for name, each in written.items() if each.kind in NO_NUMBERS and not each.roles
     }
-    taken = {name for names in roles.values() for name in names}
+    # The keys of a long table name its rows without having been asked to.
+    taken = {name for names in roles.values() for name in names if names != dataset.row_keys}
     for name, kind in (unassigned | optional).items():
         own = Entry(name, roles=() if name in taken else (Role.VARIABLE,), kind=kind)
         said[name] = said.get(name, Entry(name)).overridden(own)
