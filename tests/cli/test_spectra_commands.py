@@ -105,3 +105,13 @@ def test_the_demo_is_labelled_as_simulated_and_finds_what_was_planted(run, tmp_p
     ranges = [tuple(map(float, word.split("–"))) for word in first.split() if "–" in word]
     for centre in (centre for centres in planted.planted.values() for centre in centres):
         assert any(start < centre < end for start, end in ranges)
+
+
+@pytest.mark.parametrize("stream", ["--stream", "--no-stream"])
+def test_coordinates_beside_unnamed_bands_are_no_bands(run, stream):
+    values = np.random.default_rng(0).normal(size=(40, 10)).cumsum(axis=1)
+    pd.DataFrame(values, columns=["across", "up", *"abcdefgh"]).to_csv("t.csv", index=False)
+    fit = run(f"fit t.csv --xy across,up --axis 1100:1170 --model m --scores s.csv --json {stream}")
+    assert len(fit.json["variables"]) == 8
+    assert run("apply m t.csv --scores again.csv").status == 0
+    np.testing.assert_allclose(pd.read_csv("again.csv")["PC1"], pd.read_csv("s.csv")["PC1"])

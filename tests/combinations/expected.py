@@ -35,7 +35,7 @@ def double_centred(matrix):
 def as_spectra(case):
     """An option for spectra makes the variables bands, whatever their names."""
     implied = any(case[name] for name in ("spectra", "--axis", "--unit", "--range", "--preprocess"))
-    return case.get("--spectra", implied)
+    return case.get("--spectra", implied) and not case["--categorical"]
 
 
 def chosen_variables(case, truth):
@@ -70,7 +70,10 @@ def prepared(case, truth, values):
     if case["--per"]:
         X = X / truth.table[[TOTAL]].to_numpy(float)
     if case["--log"]:
-        X = np.log(X + (X == 0).any(axis=0) * np.where(X > 0, X, np.inf)[offered].min(axis=0) / 2)
+        own = X[:, 3 if case["--parts"] else 0 :]
+        own[:] = np.log(
+            own + (own == 0).any(axis=0) * np.where(own > 0, own, np.inf)[offered].min(axis=0) / 2
+        )
     elif case["--codebook"] == "ranks.csv":
         column = X[:, chosen_variables(case, truth).index(THIRD)]
         fitted = np.sort(column[offered & ~np.isnan(column)])

@@ -30,7 +30,11 @@ def find_bands(
     if dataset.holds_spectra is False and not asked:
         return None
     force = bool(asked or dataset.holds_spectra)
-    axis = spectra.find_axis(dataset.table, force=force, arrangement=dataset.arrangement)
+    # Bands without names for their positions are a run of numbers, which the coordinates may adjoin.
+    table = dataset.table
+    if dataset.coordinates:
+        table = table.drop(columns=list(dataset.coordinates), errors="ignore")
+    axis = spectra.find_axis(table, force=force, arrangement=dataset.arrangement)
     if axis is None:
         return None
     columns, bands = list(dataset.table.columns), set(axis.columns)
@@ -49,7 +53,7 @@ def find_bands(
         return None
     chosen = None if kept == bands else [name for name in axis.columns if name in kept]
     step = spectra.Bands(preparation.axis, preparation.unit, preparation.range, chosen)
-    return step.fit(dataset.table, arrangement=dataset.arrangement)
+    return step.fit(table, arrangement=dataset.arrangement)
 
 
 def band_notes(
