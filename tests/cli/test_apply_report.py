@@ -180,3 +180,16 @@ def test_the_report_of_new_spectra_names_their_preprocessing(tmp_path):
     assert "The same spectra after preprocessing (SNV)." in [
         each.caption for each in blocks_of(sections, Figure)
     ]
+
+
+@pytest.mark.parametrize("method", ["gwpca", "spatialpca"])
+def test_a_spatial_model_of_spectra_reports_on_rows_with_gaps(run, method):
+    random = np.random.default_rng(0)
+    xy = random.uniform(0, 1000, (50, 2))
+    values = xy @ random.normal(size=(2, 20)) / 300 + random.normal(size=(50, 20))
+    table = pd.DataFrame(values, columns=[f"{1100 + 4 * band} nm" for band in range(20)])
+    table.iloc[3, 5] = np.nan
+    table.assign(x=xy[:, 0], y=xy[:, 1]).to_csv("t.csv", index=False)
+    assert run(f"fit t.csv --xy x,y --method {method} --components 2 --mapped 0 --model m").status == 0
+    assert run("apply m t.csv --xy x,y --mapped 0 -o t.html").status == 0
+    assert "Nothing was fitted anew" in Path("t.html").read_text(encoding="utf-8")

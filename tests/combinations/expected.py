@@ -51,7 +51,8 @@ def _indicators(case, truth):
 
 def _chosen_numbers(case, truth):
     if case["--variables"]:
-        return [FIRST, SECOND, THIRD, "spare"]
+        named = [FIRST, SECOND, THIRD, "spare"]
+        return sorted(named, key=list(truth.table).index) if as_spectra(case) else named
     if case["--range"]:
         low, high = map(float, case["--range"].split(":"))
         return [name for name, at in zip(truth.variables, truth.axis, strict=True) if low <= at <= high]
@@ -81,17 +82,22 @@ def prepared(case, truth, values):
     for step in filter(None, case.get("--preprocess", "").split(",")):
         bridged = pd.DataFrame(X).interpolate(axis=1, limit_direction="both").to_numpy()
         usable = np.isnan(X).mean(axis=1) <= 0.1
-        filled = _preprocessed(np.nan_to_num(bridged), step, offered & usable)
+        filled = _preprocessed(
+            np.nan_to_num(bridged), step, offered & usable, AXIS_STEP if case["spectra"] else 1
+        )
         X = np.where(np.isnan(X) | ~usable[:, None], np.nan, filled)
     if case["--parts"]:
-        X[:, :3] = np.log(X[:, :3]) - np.log(X[:, :3]).mean(axis=1, keepdims=True)
+        shares = X[:, :3] / X[:, :3].sum(axis=1, keepdims=True)
+        added = (shares == 0) * 0.65 * np.where(shares > 0, shares, np.inf)[offered].min(axis=0)
+        logs = np.log(added + shares * (1 - added.sum(axis=1, keepdims=True)))
+        X[:, :3] = logs - logs.mean(axis=1, keepdims=True)
     indicators = _indicators(case, truth).to_numpy()
     known = offered & np.isfinite(np.hstack([X, indicators])).all(axis=1)
     shares = np.average(indicators[known], axis=0, weights=offered_rows(case, truth)[1][known])
     return np.hstack([X, np.where(np.isnan(indicators), shares, indicators)])
 
 
-def _preprocessed(X, step, fitted):
+def _preprocessed(X, step, fitted, spacing):
     if step == "snv":
         return (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True)
     if step == "msc":
@@ -101,7 +107,7 @@ def _preprocessed(X, step, fitted):
         basis = np.vander(np.linspace(-1, 1, X.shape[1]), 3)
         return X - X @ basis @ np.linalg.pinv(basis)
     window, degree, derivative = map(int, step.split(":")[1:])
-    return savgol_filter(X, window, degree, derivative, delta=AXIS_STEP)
+    return savgol_filter(X, window, degree, derivative, delta=spacing)
 
 
 def offered_rows(case, truth):

@@ -18,7 +18,7 @@ from .expected import assert_close
 from .files import read_scores, write_table
 from .known_faults import KNOWN_FAULTS
 from .neighbours import write_weights_file
-from .tables import FIRST, LABEL, THIRD, make_table
+from .tables import FIRST, LABEL, THIRD, WEIGHT, make_table
 
 # The options of a case of `apply` that go to the fit of its model.
 MODEL_OPTIONS = (
@@ -62,7 +62,8 @@ class Trial:
         if case.get("--weights", "").startswith("links") and truth.places:
             write_weights_file(case, truth)
         result = self._run(case, file)
-        if result.status == 0:
+        # The last row is that of the wide table, and so cuts a long one short.
+        if result.status == 0 and not (case["--long"] and case["--last-row"]):
             summary, rows = _outputs(case, truth, result)
             (check_maps if case.command == "eigenmaps" else check_components)(case, truth, summary, rows)
         return result
@@ -73,7 +74,9 @@ class Trial:
         settings = case.traits | {name: case[name] for name in MODEL_OPTIONS} | {"placing": "inside"}
         settings |= {"--scores": "fitted.parquet", "--model": "fit.model", "--json": True}
         fit = Case("fit", case.seed, settings | {"spectra": case["spectra"] and "named"}, case.conflict)
-        if (result := self._run(fit, write_table(fit, truth, "parquet"))).status:
+        # Only the new rows have weights.
+        unweighted = replace(truth, table=truth.table.drop(columns=WEIGHT, errors="ignore"))
+        if (result := self._run(fit, write_table(fit, unweighted, "parquet"))).status:
             return result
         summary, fitted = _outputs(fit, truth, result)
         check_components(fit, truth, summary, fitted)

@@ -22,6 +22,7 @@ from eigenatlas.data.dataset import Dataset
 from eigenatlas.data.draft.panels import find_panel
 from eigenatlas.data.draft.roles import named_roles
 from eigenatlas.data.source import Sink, Source
+from eigenatlas.errors import InputError
 from eigenatlas.notes import Note, Setting
 from eigenatlas.phrases import counted, listed
 from eigenatlas.summaries import Summarized
@@ -141,6 +142,8 @@ def _settings(model: Model, source: Source, asked: Mapping[str, Any], has_page: 
         }
     if not model.method.reads_values and options.get("mapped") != 0 and head.shapes is not None:
         options.setdefault("multivariate", False)
+    if not model.method.reads_values and asked.get("multivariate"):
+        raise InputError(Setting("multivariate", True), " needs values, and this model reads only places.")
     if model.has_bands:
         # Nothing is run from these names. The report tells them.
         options["preprocess"] = [

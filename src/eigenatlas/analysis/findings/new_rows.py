@@ -330,6 +330,9 @@ class NewBandsFinding(BandsFinding):
 
     on_demand = True
 
+    def applies(self, inputs: Any, /) -> bool:
+        return inputs.method.reads_values and super().applies(inputs)
+
     def json(self, _analysis: Any, _found: Any, /) -> dict[str, Any]:
         return {}
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -137,7 +136,7 @@ class ComponentMethod(Method[S]):
 
     def map_wide_scores(self, estimator: Any, values: pd.DataFrame, /) -> pd.DataFrame:
         """What groups are found in, if the method `has_local_scores`."""
-        return copy(self.described(estimator)).set_params(missing="drop").project(values)
+        return self.described(estimator).project(values)
 
     def rows_to_project(self, analysis: Analysis, /) -> Any:
         """What figures pass to the ``project`` of ``analysis.fit``."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -103,7 +104,8 @@ class GwpcaMethod(SpatialMethod[GwpcaSettings]):
         return model.estimator.project(model.prepare(table), geometry=shapes)
 
     def described(self, estimator: Any, /) -> Any:
-        return estimator.pca_
+        # It was fitted on complete rows, and the rows that it is to show may have gaps.
+        return copy(estimator.pca_).set_params(missing="drop")
 
     def json(self, analysis: Analysis, /) -> dict[str, Any]:
         return {"bandwidth": analysis.fitted.estimator.bandwidth_} | super().json(analysis)
