@@ -37,7 +37,7 @@ def join(table: pd.DataFrame, shapes: pd.DataFrame, on: str) -> Any:
         A GeoDataFrame with the table's index and the boundaries' CRS.
         Its ``attrs["join_key"]`` names the column of codes.
 
-    Example:
+    Examples:
         >>> import geopandas
         >>> places = geopandas.GeoDataFrame({"id": ["01", "02"]}, geometry=geopandas.points_from_xy([5, 7], [0, 0]))
         >>> join(pd.DataFrame({"code": [2, 1], "rate": [0.5, 0.25]}), places, on="code=id").geometry.x.tolist()

@@ -72,7 +72,7 @@ def read(
     Raises:
         InputError: The file is missing, damaged, too large or no table, or its numbers are ambiguous.
 
-    Example:
+    Examples:
         >>> from pathlib import Path
         >>> from tempfile import TemporaryDirectory
         >>> with TemporaryDirectory() as folder:

@@ -38,7 +38,7 @@ def write(
     Raises:
         InputError: The table does not fit the format, or the file cannot be written. An earlier file stays.
 
-    Example:
+    Examples:
         >>> from tempfile import TemporaryDirectory
         >>> with TemporaryDirectory() as folder:
         ...     write(pd.DataFrame({"PC1": [0.5, -1.25]}, index=["Ulm", "Hof"]), Path(folder, "scores.csv"))

@@ -63,7 +63,7 @@ def read_weights(
     Returns:
         The weights, with ``notes`` on how the ids were matched.
 
-    Example:
+    Examples:
         >>> from pathlib import Path
         >>> from tempfile import TemporaryDirectory
         >>> with TemporaryDirectory() as folder:
@@ -119,7 +119,7 @@ def write_weights(
         table: The rows that the weights are for, matched by label.
         id: The table's column of ids, which GeoDa needs. By default the rows' labels are written.
 
-    Example:
+    Examples:
         >>> from pathlib import Path
         >>> from tempfile import TemporaryDirectory
         >>> with TemporaryDirectory() as folder:
