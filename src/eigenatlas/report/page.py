@@ -52,14 +52,6 @@ def write_report(analysis: Result[Any] | Applied, path: PathLike, title: str | N
 def write_figures(analysis: Result[Any] | Applied, folder: PathLike, file_format: str = "png") -> list[Path]:
     """Write every figure of the report into a folder.
 
-    >>> import tempfile
-    >>> from sklearn.datasets import load_iris
-    >>> from eigenatlas import analyze_eigenmaps
-    >>> analysis = analyze_eigenmaps(load_iris(as_frame=True).data, kind="pcoa")
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     [path.name for path in write_figures(analysis, folder, "svg")]
-    ['coordinates.svg']
-
     Args:
         analysis: The result of `analyze`, `analyze_eigenmaps` or `apply_file`.
         folder: Where to put them. It is made if it does not exist.
@@ -67,6 +59,15 @@ def write_figures(analysis: Result[Any] | Applied, folder: PathLike, file_format
 
     Returns:
         The paths of the figures.
+
+    Examples:
+        >>> import tempfile
+        >>> from sklearn.datasets import load_iris
+        >>> from eigenatlas import analyze_eigenmaps
+        >>> analysis = analyze_eigenmaps(load_iris(as_frame=True).data, kind="pcoa")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     [path.name for path in write_figures(analysis, folder, "svg")]
+        ['coordinates.svg']
     """
     return save_figures(list(blocks_of(_document(analysis).sections, Figure)), folder, file_format)
 

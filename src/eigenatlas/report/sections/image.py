@@ -10,8 +10,6 @@ import numpy as np
 from eigenatlas import plot
 from eigenatlas.analysis.findings.image import MOST_IMAGES, Picture
 from eigenatlas.phrases import listed
-from eigenatlas.plot.components import component_title
-from eigenatlas.plot.images import SIDE
 from eigenatlas.report.blocks import Block, Figure, Paragraph, Section
 from eigenatlas.report.subject import Subject
 
@@ -24,6 +22,8 @@ def section(subject: Subject) -> Section:
         return plot.composite_image(scores, names, axes, ax)
 
     def component(position: int, ax: Any) -> object:
+        from eigenatlas.plot.components import component_title
+
         return plot.value_image(scores[..., position], component_title(fit, position), axes, ax)
 
     blocks: list[Block] = [Paragraph(" ".join(_sentences(picture, len(names))))]
@@ -88,6 +88,9 @@ def reduction(picture: Picture) -> str:
 
 def _is_large(picture: Picture) -> bool:
     """Whether half a page would be too narrow for its pixels."""
+    # Every command reads this file, and only one that draws should import Matplotlib.
+    from eigenatlas.plot.images import SIDE
+
     return 0.75 * max(picture.layers["scores"].shape[:2]) > SIDE
 
 
